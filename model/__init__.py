@@ -1,0 +1,1 @@
+"""The data that every room passes around: structures, joints, scenarios and results."""

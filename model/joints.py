@@ -1,0 +1,104 @@
+"""Elements as rigid bodies, where they touch, and how strongly they hold there."""
+
+from dataclasses import dataclass, fields
+from typing import get_args
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints, items_of, starts
+from .scenario import JointKind
+
+# In a pair, the ground. As an index it finds a row appended to any array of elements.
+GROUND = -1
+
+KINDS: tuple[JointKind, ...] = get_args(JointKind)  # each holds less than the one before
+FIXED, HINGE, POINT, DRY = range(4)
+
+# Columns of `Joints.capacity`. Bending is about the contact's axes u and v.
+MODES = ("compression", "tension", "shear", "bending-u", "bending-v", "torsion")
+COMPRESSION, TENSION, SHEAR, BENDING_U, BENDING_V, TORSION = range(6)
+
+
+@dataclass(frozen=True)
+class Bodies:
+    """Each element's true volume and centroid, and a box that fits around it."""
+
+    volume: Floats
+    centroid: Floats  # (E, 3)
+    axes: Floats  # (E, 3, 3) the box's axes as rows, right-handed
+    centre: Floats  # (E, 3) of the box
+    half: Floats  # (E, 3) half of the box's sides
+    is_box: Bools  # the element is its box
+
+    @property
+    def thickness(self) -> Floats:
+        return 2 * self.half.min(axis=1)
+
+    def reach(self, elements: Ints, directions: Floats) -> Floats:
+        """How far each box extends from its centre along a direction."""
+        along = np.einsum("nij,nj->ni", self.axes[elements], directions)
+        return np.einsum("ni,ni->n", np.abs(along), self.half[elements])
+
+
+@dataclass(frozen=True)
+class Contacts:
+    """A row for each face over which two elements meet. A pair may have several."""
+
+    pairs: Ints  # (C, 2) only the second may be GROUND
+    centroid: Floats  # (C, 3)
+    axes: Floats  # (C, 3, 3) rows: long principal axis u, v, normal from first to second
+    area: Floats
+    gap: Floats  # negative where the elements overlap
+    inertia: Floats  # (C, 2) second moments of area about u and v
+    moduli: Floats  # (C, 3) section moduli about u and v, and in torsion
+    corners: Floats  # (C, 4, 3) the outline's farthest point in each quadrant
+    # The true polygon: closed rings, the outer one counter-clockwise about the normal and each
+    # hole after it clockwise.
+    outline: Floats  # (P, 3)
+    outline_start: Ints
+    ring_ends: Bools  # (P,) at the point that closes a ring
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    @property
+    def normal(self) -> Floats:
+        return self.axes[:, 2]
+
+    def take(self, rows: Ints) -> "Contacts":
+        points, _ = items_of(self.outline_start, rows)
+        return Contacts(
+            **{spec.name: getattr(self, spec.name)[rows] for spec in fields(self)[:-3]},
+            outline=self.outline[points],
+            outline_start=starts(np.diff(self.outline_start)[rows]),
+            ring_ends=self.ring_ends[points],
+        )
+
+    @staticmethod
+    def concatenate(parts: list["Contacts"]) -> "Contacts":
+        columns = {
+            spec.name: np.concatenate([getattr(part, spec.name) for part in parts])
+            for spec in fields(Contacts)
+        }
+        columns["outline_start"] = starts(np.concatenate([np.diff(p.outline_start) for p in parts]))
+        return Contacts(**columns)
+
+
+@dataclass(frozen=True)
+class Joints:
+    """A row for each contact that holds something."""
+
+    contacts: Contacts
+    kind: Ints  # of KINDS
+    capacity: Floats  # (J, 6) N and N m, in the order of MODES
+    friction: Floats
+    anchor: Floats  # (J, 3) where the joint acts: the contact's centroid, or its cluster's
+    hinge_axis: Floats  # (J, 3)
+    cluster: Ints  # joints with the same number share an anchor
+
+    def __len__(self) -> int:
+        return len(self.kind)
+
+    @property
+    def pairs(self) -> Ints:
+        return self.contacts.pairs

@@ -1,0 +1,26 @@
+"""A stored run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .arrays import Bools, Floats, Ints, Texts
+
+
+@dataclass(frozen=True)
+class Result:
+    """What `tumbledown.run` returns. Frames stay on disk until they are read."""
+
+    folder: Path
+    summary: dict[str, Any]  # as in summary.json
+    names: Texts  # of the elements
+    global_ids: Texts
+    mass_kg: Floats
+    counted: Bools  # the elements that the verdict is about
+    origin_m: Floats  # add it to a position to get the source's coordinates
+    times_s: Floats  # of the frames; negative while gravity comes on
+    positions_m: Floats  # (frames, elements, 3) of the centroids
+    rotations: Floats  # (frames, elements, 4) quaternions w x y z, from the first frame's pose
+    joint_pairs: Ints  # (joints, 2) elements; -1 is the ground
+    broken_at_s: Floats  # for each joint; NaN if it held, was dry or was removed
+    broken_in: Texts  # the mode

@@ -1,0 +1,104 @@
+"""What to load, what it is made of and what happens to it. Fields are the scenario file's keys."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from .events import Event
+from .schema import number
+
+FORMAT = 1
+DEFAULT_MATERIAL = "concrete-c30"
+SETTLE_SECONDS = 4.0  # simulated after the last event, unless `seconds` is given
+
+JointKind: TypeAlias = Literal["fixed", "hinge", "point", "dry"]
+
+
+@dataclass(frozen=True)
+class MaterialEntry:
+    """A user's material. Values that it lacks come from `base`."""
+
+    base: str = ""
+    density_kg_m3: float | None = number(None, 1e-3)
+    friction: float | None = number(None, 0, 10)
+    young_gpa: float | None = number(None, 1e-9)
+    compression_mpa: float | None = number(None, 1e-9)
+    tension_mpa: float | None = number(None, 0)
+    shear_mpa: float | None = number(None, 0)
+    bending_mpa: float | None = number(None, 0)
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Group:
+    """Elements that are made alike. The first group that matches an element takes it."""
+
+    match: tuple[str, ...]
+    name: str = ""
+    material: str = ""
+    joints: JointKind | None = None
+    friction: float | None = number(None, 0, 10)
+
+
+@dataclass(frozen=True)
+class JointRule:
+    """What the joints between two groups are made of, in place of the weaker material."""
+
+    between: tuple[str, str]
+    material: str = ""
+    joints: JointKind | None = None
+    friction: float | None = number(None, 0, 10)
+    compression_kn: float | None = number(None, 0)
+    tension_kn: float | None = number(None, 0)
+    shear_kn: float | None = number(None, 0)
+    bending_knm: float | None = number(None, 0)
+    torsion_knm: float | None = number(None, 0)
+
+
+@dataclass(frozen=True)
+class Search:
+    """How contacts are found. Changing any of this takes a new build."""
+
+    distance_m: float = number(0.02, 0, 100)
+    vertex_pairs: Literal[0, 2, 3, 4] = 0  # 0: wherever faces meet
+    ground: bool = True
+    ground_level_m: float | None = None  # None: at the lowest point
+    prepare: bool = True
+    split_loose: bool = True
+
+
+@dataclass(frozen=True)
+class Bullet:
+    fps: int = number(25, 1, 1000)  # for files; a Blender scene keeps its own
+    substeps: int = number(0, 0, 10_000)  # 0: chosen from the model
+    iterations: int = number(0, 0, 1000)
+    allow_large: bool = False
+    strikers: bool = True  # in Blender, animated meshes hit the structure
+    hold: bool = False
+    hold_until_frame: int = number(0, 0)  # 0: until a hit
+
+
+@dataclass(frozen=True)
+class Scenario:
+    format: int = FORMAT
+    source: str = ""
+    scale: float | None = number(None, 1e-9)  # metres in one unit of a mesh file
+    up: Literal["y", "z"] | None = None
+    engine: Literal["bullet"] = "bullet"
+    seconds: float | None = number(None, 1e-3)
+    supports: tuple[str, ...] = ()
+    material: str = DEFAULT_MATERIAL
+    joints: JointKind = "fixed"
+    friction: float | None = number(None, 0, 10)
+    thresholds: Literal["directional", "single"] = "directional"
+    section: Literal["contact", "element"] = "contact"
+    cluster_radius_m: float | None = number(None, 0)  # None: gather the hinges on a member's end
+    search: Search = Search()
+    bullet: Bullet = Bullet()
+    materials: dict[str, MaterialEntry] = field(default_factory=dict)
+    group: tuple[Group, ...] = ()
+    joint: tuple[JointRule, ...] = ()
+    event: tuple[Event, ...] = ()
+
+    @property
+    def duration_s(self) -> float:
+        return self.seconds or max((e.end_s for e in self.event), default=0) + SETTLE_SECONDS

@@ -1,0 +1,59 @@
+"""Choosing elements: a name pattern, or conditions such as `class=IfcColumn,storey=Level 1`."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import translate
+
+import numpy as np
+
+from .arrays import Bools, Texts
+from .errors import InputError, suggest
+from .structure import LABELS
+
+# A comma separates conditions only before `key=`, because names hold commas too.
+_NEXT_CONDITION = re.compile(r",\s*(?=[A-Za-z]+\s*=)")
+
+
+def select(labels: dict[str, Texts], selectors: Sequence[str], purpose: str) -> Bools:
+    """The elements that match any of the selectors. One that matches nothing is an error."""
+    chosen = np.zeros(len(labels["name"]), bool)
+    for selector in selectors:
+        found = labels["name"] == selector
+        if not found.any():
+            found = _matching(labels, selector, purpose)
+        chosen |= found
+    return chosen
+
+
+def _matching(labels: dict[str, Texts], selector: str, purpose: str) -> Bools:
+    found = np.ones(len(labels["name"]), bool)
+    for condition in _NEXT_CONDITION.split(selector):
+        key, equals, pattern = (part.strip() for part in condition.partition("="))
+        key, pattern = (key.lower(), pattern) if equals else ("name", key)
+        if key not in LABELS:
+            raise InputError(
+                f"{purpose}: '{selector}' asks about the unknown '{key}'. {suggest(key, LABELS)}"
+            )
+        # GlobalIds differ by case alone; people's names for things do not.
+        matches = re.compile(translate(pattern), 0 if key == "id" else re.IGNORECASE).match
+        values = {text: _values(key, text) for text in dict.fromkeys(labels[key])}
+        hits = {text for text, own in values.items() if pattern in own or any(map(matches, own))}
+        if not hits:
+            known = [value for own in values.values() for value in own][:5000]
+            raise InputError(
+                f"{purpose}: '{selector}' matches nothing, as no element has the {key} "
+                f"'{pattern}'. {suggest(pattern, known)}"
+            )
+        found &= np.array([text in hits for text in labels[key]])
+    if not found.any():
+        raise InputError(
+            f"{purpose}: '{selector}' matches nothing, as no element meets all of its "
+            "conditions. Leave one out."
+        )
+    return found
+
+
+def _values(key: str, text: str) -> list[str]:
+    if key == "class":  # an IfcWallStandardCase is an IfcWall
+        return [text, re.sub("(Standard|Elemented)Case$", "", text)]
+    return text.split("\n")
