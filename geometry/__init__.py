@@ -1,0 +1,1 @@
+"""Solids, faces, polygons and boxes, as arrays."""

@@ -1,0 +1,131 @@
+"""The flat faces of a structure's elements, and the bodies that they bound."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+import shapely
+
+from ..model.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Shapes,
+    argmax_by,
+    batches,
+    dot,
+    into,
+    items_of,
+    length,
+    out_of,
+    owners,
+    starts,
+    sum_by,
+    unit,
+)
+from ..model.joints import Bodies
+from ..model.structure import Structure
+from .solids import area_vectors, mass_properties
+from .topology import components, half_edges, twins
+
+_COPLANAR = np.cos(1e-3)
+_BATCH = 30_000  # triangles
+
+
+@dataclass(frozen=True)
+class Faces:
+    """Connected, coplanar triangles. Each face has the rectangle around it as its frame."""
+
+    axes: Floats  # (F, 3, 3) rows: along the longest edge, across it, outward normal
+    centre: Floats  # (F, 3) of the rectangle
+    half: Floats  # (F, 2) half of its sides
+    area: Floats
+    triangles: Ints  # (T, 3) rows of `vertices`, face after face
+    triangle_start: Ints
+    start: Ints  # the faces of each element
+    vertices: Floats
+
+    def is_rectangle(self, faces: Ints) -> Bools:
+        return self.area[faces] > 4 * self.half[faces].prod(axis=1) * (1 - 2e-4)
+
+    def polygons(self, faces: Ints) -> Shapes:
+        """The faces' outlines, each in its own frame."""
+        rows, which = items_of(self.triangle_start, faces)
+        face = faces[which]
+        corners = self.vertices[self.triangles[rows]] - self.centre[face, None]
+        flat = into(self.axes[face, None, :2], corners)
+        clouds = shapely.linestrings(flat.reshape(-1, 2), indices=np.repeat(which, 3))
+        outlines: Shapes = shapely.convex_hull(clouds)
+        start = starts(np.bincount(which))
+        for k in np.flatnonzero(shapely.area(outlines) > self.area[faces] * (1 + 1e-6)):
+            outlines[k] = shapely.union_all(shapely.polygons(flat[start[k] : start[k + 1]]))
+        return outlines
+
+
+def measure(structure: Structure) -> tuple[Bodies, Faces]:
+    """Each element's body and faces."""
+    parts = []
+    for rows in batches(np.diff(structure.triangle_start), _BATCH):
+        vertex_start = structure.vertex_start[rows.start : rows.stop + 1]
+        triangle_start = structure.triangle_start[rows.start : rows.stop + 1]
+        vertices = structure.vertices[vertex_start[0] : vertex_start[-1]]
+        triangles = structure.triangles[triangle_start[0] : triangle_start[-1]] - vertex_start[0]
+        element = owners(triangle_start)
+        faces = _faces(vertices, triangles, element)
+        volume, centroid, _ = mass_properties(vertices, triangles, element)
+        axes = faces.axes[argmax_by(faces.start, faces.area)]
+        centre, half = fit_boxes(vertices, vertex_start - vertex_start[0], axes)
+        is_box = (np.diff(faces.start) == 6) & (volume > 8 * half.prod(axis=1) * (1 - 1e-3))
+        parts.append((Bodies(volume, centroid, axes, centre, half, is_box), faces))
+    return combine(parts)
+
+
+def combine(parts: list[tuple[Bodies, Faces]]) -> tuple[Bodies, Faces]:
+    """The measures of several structures as those of one."""
+    bodies, faces = zip(*parts, strict=True)
+    shifts = starts([len(part.vertices) for part in faces])
+    whole = (np.concatenate([getattr(part, f.name) for part in bodies]) for f in fields(Bodies))
+    return Bodies(*whole), Faces(
+        np.concatenate([part.axes for part in faces]),
+        np.concatenate([part.centre for part in faces]),
+        np.concatenate([part.half for part in faces]),
+        np.concatenate([part.area for part in faces]),
+        np.concatenate([part.triangles + k for part, k in zip(faces, shifts, strict=False)]),
+        starts(np.concatenate([np.diff(part.triangle_start) for part in faces])),
+        starts(np.concatenate([np.diff(part.start) for part in faces])),
+        np.concatenate([part.vertices for part in faces]),
+    )
+
+
+def fit_boxes(points: Floats, start: Ints, axes: Floats) -> tuple[Floats, Floats]:
+    """The centre and half sides of the box with given axes around each row of points."""
+    local = into(axes[owners(start)], points)
+    low, high = np.minimum.reduceat(local, start[:-1]), np.maximum.reduceat(local, start[:-1])
+    return out_of(axes, (low + high) / 2), (high - low) / 2
+
+
+def _faces(vertices: Floats, triangles: Ints, element: Ints) -> Faces:
+    vectors = area_vectors(vertices, triangles)
+    solid = length(vectors) > 1e-14
+    triangles, vectors, element = triangles[solid], vectors[solid], element[solid]
+    normal, twin = unit(vectors), twins(triangles)
+    edge = np.flatnonzero(twin > np.arange(len(twin)))
+    edge = edge[dot(normal[edge // 3], normal[twin[edge] // 3]) > _COPLANAR]
+    face = components(len(triangles), edge // 3, twin[edge] // 3)
+    inner = np.zeros(len(twin), bool)
+    inner[edge] = inner[twin[edge]] = True
+
+    order = np.argsort(face, kind="stable")
+    triangle_start = starts(np.bincount(face))
+    total = sum_by(face, vectors, len(triangle_start) - 1)
+    triangles, inner = triangles[order], inner.reshape(-1, 3)[order].ravel()
+    tail, head = half_edges(triangles)
+    sides = vertices[head] - vertices[tail]
+    along = sides[argmax_by(3 * triangle_start, np.where(inner, 0, dot(sides, sides)))]
+    normal = unit(total)
+    across = unit(np.cross(normal, along))
+    axes = np.stack([np.cross(across, normal), across, normal], axis=1)
+    centre, half = fit_boxes(vertices[tail], 3 * triangle_start, axes)
+    start = starts(np.bincount(element[order[triangle_start[:-1]]]))
+    return Faces(
+        axes, centre, half[:, :2], length(total), triangles, triangle_start, start, vertices
+    )

@@ -1,0 +1,200 @@
+"""Making closed, outward-facing solids of meshes as people model and export them."""
+
+import manifold3d
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..model.arrays import Bools, Floats, Ints, dot, length, unit
+from ..model.limits import THINNEST_SOLID, WELD_DISTANCE
+from ..model.structure import Mesh
+from .solids import area_vectors, compact, mass_properties
+from .topology import components, half_edges, rows_by, twins
+
+
+class NoSolidError(Exception):
+    """A mesh encloses nothing. The message says why, as a clause."""
+
+
+def mend(mesh: Mesh) -> tuple[list[Mesh], float]:
+    """The solids that a mesh describes, and the share of their surface that had to be added."""
+    mesh = compact(mesh, np.arange(len(mesh.triangles)))
+    added = 0.0
+    if (twins(mesh.triangles) < 0).any() and (_edge_numbers(mesh.triangles)[1] == 2).all():
+        mesh = _orient(mesh)
+    if (twins(mesh.triangles) < 0).any():
+        mesh = _weld(mesh)
+        mesh = _unpinch(_orient(_split_at_junctions(mesh)))
+        surface = length(area_vectors(mesh.vertices, mesh.triangles)).sum()
+        mesh = _fill_holes(mesh)
+        added = 1 - surface / length(area_vectors(mesh.vertices, mesh.triangles)).sum()
+    return _solids(mesh), added
+
+
+def triangulate(polygon: Floats) -> Ints:
+    """Triangles that cover a roughly flat polygon in space, convex or not."""
+    count = len(polygon)
+    local = polygon - polygon[0]
+    normal = np.cross(local, np.roll(local, -1, axis=0)).sum(axis=0)
+    if count == 3 or not length(normal) > 0:
+        return np.stack([np.zeros(count - 2, int), np.arange(1, count - 1), np.arange(2, count)], 1)
+    u = unit(np.cross(normal, np.eye(3)[np.abs(normal).argmin()]))
+    flat = np.stack([local @ u, local @ np.cross(unit(normal), u)], axis=1)
+    return np.asarray(manifold3d.triangulate([flat], allow_convex=False), np.int64)
+
+
+def _weld(mesh: Mesh) -> Mesh:
+    near = cKDTree(mesh.vertices).query_pairs(WELD_DISTANCE, output_type="ndarray")
+    label = components(len(mesh.vertices), *near.T)
+    triangles = np.unique(label, return_index=True)[1][label][mesh.triangles]
+    tail, head = half_edges(triangles)
+    whole = np.flatnonzero((tail != head).reshape(-1, 3).all(axis=1))
+    if not length(area_vectors(mesh.vertices, triangles[whole])).sum() > 0:
+        raise NoSolidError("its faces have no area")
+    # A face that was written twice, the same way round, counts once.
+    turn = (triangles[whole].argmin(axis=1)[:, None] + np.arange(3)) % 3
+    _, once = np.unique(np.take_along_axis(triangles[whole], turn, 1), axis=0, return_index=True)
+    return compact(mesh._replace(triangles=triangles), whole[np.sort(once)])
+
+
+def _edge_numbers(triangles: Ints) -> tuple[Ints, Ints]:
+    """For each half-edge its edge, and how many half-edges share that."""
+    tail, head = half_edges(triangles)
+    key = np.minimum(tail, head) * (triangles.max() + 1) + np.maximum(tail, head)
+    _, edge, uses = np.unique(key, return_inverse=True, return_counts=True)
+    return edge, uses[edge]
+
+
+def _split_at_junctions(mesh: Mesh) -> Mesh:
+    """Split triangles whose open edge runs past a neighbour's vertex (T-junctions)."""
+    vertices, triangles, source = mesh
+    assert source is not None
+    for _ in range(32):
+        tail, head = half_edges(triangles)
+        loose = np.flatnonzero(_edge_numbers(triangles)[1] % 2 == 1)
+        ends = np.unique(np.r_[tail[loose], head[loose]])
+        if not 0 < len(loose) * len(ends) < 4e6:
+            break
+        side = vertices[head[loose]] - vertices[tail[loose]]
+        offset = vertices[ends] - vertices[tail[loose], None]
+        share = dot(offset, side[:, None]) / dot(side, side)[:, None]
+        on_edge = length(offset - share[..., None] * side[:, None]) < WELD_DISTANCE
+        on_edge &= (share > 0) & (share < 1) & (ends != triangles[loose // 3, :, None]).all(axis=1)
+        hit = np.flatnonzero(on_edge.any(axis=1))
+        if not len(hit):
+            break
+        rows, first = np.unique(loose[hit] // 3, return_index=True)
+        edge = loose[hit[first]]
+        middle = ends[np.where(on_edge, np.abs(share - 0.5), 1).argmin(axis=1)[hit[first]]]
+        apex = triangles[rows, (edge + 2) % 3]
+        halves = np.stack([middle, head[edge], apex], axis=1)
+        shortened = np.stack([tail[edge], middle, apex], axis=1)
+        triangles = np.concatenate([triangles, halves])
+        triangles[rows] = shortened
+        source = np.r_[source, source[rows]]
+    return Mesh(vertices, triangles, source)
+
+
+def _orient(mesh: Mesh) -> Mesh:
+    """Turn triangles over until neighbours agree, keeping the way that most of them face."""
+    count = len(mesh.triangles)
+    edge, uses = _edge_numbers(mesh.triangles)
+    shared = np.flatnonzero(uses == 2)
+    first, second = shared[np.argsort(edge[shared], kind="stable")].reshape(-1, 2).T
+    tail, _ = half_edges(mesh.triangles)
+    # Node t is triangle t as it is, and node t + count the same turned over.
+    agreeing = second // 3 + count * (tail[first] == tail[second])
+    label = components(
+        2 * count,
+        np.r_[first // 3, first // 3 + count],
+        np.r_[agreeing, (agreeing + count) % (2 * count)],
+    )
+    votes = np.bincount(label[:count], minlength=2 * count) - np.arange(2 * count) / (4 * count)
+    flip = votes[label[count:]] > votes[label[:count]]
+    return mesh._replace(triangles=_flipped(mesh.triangles, flip))
+
+
+def _flipped(triangles: Ints, flip: Bools) -> Ints:
+    return np.where(flip[:, None], triangles[:, ::-1], triangles)
+
+
+def _unpinch(mesh: Mesh) -> Mesh:
+    """Give solids that share welded edges, like bricks in an STL file, their own vertices.
+
+    Around a crowded edge, each triangle's neighbour is the first one met by turning inward.
+    """
+    vertices, triangles, source = mesh
+    tail, head = half_edges(triangles)
+    twin = twins(triangles)
+    edge, uses = _edge_numbers(triangles)
+    normal = unit(area_vectors(vertices, triangles))
+    inward = unit(np.cross(np.repeat(normal, 3, axis=0), vertices[head] - vertices[tail]))
+    crowded = np.flatnonzero(uses > 2)
+    crowded = crowded[np.argsort(edge[crowded], kind="stable")]
+    least = np.full(len(tail), np.inf)
+    for shift in range(1, min(int(uses.max()), 64)):
+        for own, other in (
+            (crowded[shift:], crowded[:-shift]),
+            (crowded[:-shift], crowded[shift:]),
+        ):
+            angle = np.arctan2(
+                -dot(inward[other], normal[own // 3]), dot(inward[other], inward[own])
+            )
+            angle = (angle - 1e-3) % (2 * np.pi)  # a face that lies on this one comes last
+            nearer = (edge[own] == edge[other]) & (tail[own] == head[other]) & (angle < least[own])
+            least[own[nearer]], twin[own[nearer]] = angle[nearer], other[nearer]
+    paired = np.flatnonzero((twin >= 0) & (twin[twin] == np.arange(len(twin))))
+    across = twin[paired] - twin[paired] % 3 + (twin[paired] + 1) % 3  # the same corner, next door
+    corner = components(len(tail), paired, across)
+    position = np.empty((corner.max() + 1, 3))
+    position[corner] = vertices[tail]
+    return Mesh(position, corner.reshape(-1, 3), source)
+
+
+def _fill_holes(mesh: Mesh) -> Mesh:
+    vertices, triangles, source = mesh
+    assert source is not None
+    tail, head = half_edges(triangles)
+    rim = _edge_numbers(triangles)[1] == 1
+    following = dict(zip(head[rim].tolist(), tail[rim].tolist(), strict=True))
+    patches = []
+    while following:
+        loop = [next(iter(following))]
+        while loop[-1] in following:
+            loop.append(following.pop(loop[-1]))
+        if loop[-1] != loop[0] or len(loop) < 4:
+            raise NoSolidError("it is open, and its rim cannot be closed")
+        patches.append(np.array(loop[:-1])[triangulate(vertices[loop[:-1]])])
+    closed = np.concatenate([triangles, *patches])
+    return Mesh(vertices, closed, np.r_[source, np.full(len(closed) - len(triangles), -1)])
+
+
+def _solids(mesh: Mesh) -> list[Mesh]:
+    """Turn each shell outward, unless it is a cavity; that stays with the shell around it."""
+    tail, head = half_edges(mesh.triangles)
+    shell = components(len(mesh.vertices), tail, head)[mesh.triangles[:, 0]]
+    volume, _, surface = mass_properties(mesh.vertices, mesh.triangles, shell)
+    rows = rows_by(shell)
+    thick = np.flatnonzero(2 * np.abs(volume) > THINNEST_SOLID * surface)
+    if not len(thick):
+        raise NoSolidError("it is flat")
+    host, flip = np.arange(len(volume)), volume < 0
+    if flip[thick].any() and not flip[thick].all():
+        points = [mesh.vertices[mesh.triangles[own].ravel()] for own in rows]
+        low, high = np.array([p.min(0) for p in points]), np.array([p.max(0) for p in points])
+        for k in thick:
+            around = (low < low[k]).all(1) & (high > high[k]).all(1) & (volume * volume[k] < 0)
+            for outer in np.flatnonzero(around):
+                if _encloses(mesh.vertices[mesh.triangles[rows[outer]]], points[k][0]):
+                    host[k], flip[k] = outer, volume[outer] < 0
+    turned = mesh._replace(triangles=_flipped(mesh.triangles, flip[shell]))
+    return [
+        compact(turned, np.concatenate([rows[k] for k in thick[own]]))
+        for own in rows_by(host[thick])
+    ]
+
+
+def _encloses(corners: Floats, point: Floats) -> bool:
+    """Whether the triangles' solid angles, seen from the point, add up to a whole sphere."""
+    a, b, c = unit(corners - point).transpose(1, 0, 2)
+    halves = np.arctan2(dot(a, np.cross(b, c)), 1 + dot(a, b) + dot(b, c) + dot(c, a))
+    return bool(abs(halves.sum()) > np.pi)

@@ -1,0 +1,1 @@
+"""Materials as data with sources, and the capacity of a cross-section."""

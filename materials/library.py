@@ -1,0 +1,81 @@
+"""The built-in materials, and users' own on top of them."""
+
+import math
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..model.errors import InputError, suggest
+from ..model.model import Material
+from ..model.scenario import MaterialEntry
+from ..model.schema import to_table
+
+CONCRETE_CLASSES = (10, 12, 15, 16, 20, 25, 30, 35, 40, 45, 50, 55, 60)
+
+# A key of the files, the field it fills, and the factor to SI units.
+_KEYS = {
+    "density_kg_m3": ("density", 1.0),
+    "friction": ("friction", 1.0),
+    "young_gpa": ("young", 1e9),
+    "compression_mpa": ("compression", 1e6),
+    "tension_mpa": ("tension", 1e6),
+    "shear_mpa": ("shear", 1e6),
+    "bending_mpa": ("bending", 1e6),
+}
+
+
+def built_in_names() -> list[str]:
+    return list(_tables())
+
+
+def find_material(name: str, own: dict[str, MaterialEntry] | None = None) -> Material:
+    """A material by its name or alias, in any letter case. The user's own come first."""
+    name, values = _resolve(name, own or {})
+    if missing := [key for key in _KEYS if key not in values and key != "bending_mpa"]:
+        raise InputError(
+            f"The material '{name}' lacks {', '.join(missing)}. Add what is missing, or name "
+            'a material to take it from, such as base = "stone-masonry".'
+        )
+    weaker = min(values["tension_mpa"][0], values["compression_mpa"][0])
+    values.setdefault("bending_mpa", (weaker, "the lower of tension and compression"))
+    numbers = {field: values[key][0] * factor for key, (field, factor) in _KEYS.items()}
+    return Material(name, values=values, **numbers)
+
+
+def _resolve(name: str, own: dict[str, MaterialEntry]) -> tuple[str, dict[str, tuple[float, str]]]:
+    wanted = name.strip().casefold()
+    for key, entry in own.items():
+        if key.casefold() == wanted:
+            # Without this entry, so that it can be based on the built-in that it replaces.
+            others = {k: v for k, v in own.items() if k != key}
+            values = _resolve(entry.base, others)[1] if entry.base else {}
+            given = {k: v for k, v in to_table(entry).items() if k in _KEYS}
+            return key, values | {k: (v, entry.source or "the user") for k, v in given.items()}
+    for key, table in _tables().items():
+        if wanted in (key, *table.get("aliases", ())):
+            values = _resolve(table["base"], {})[1] if "base" in table else {}
+            return key, values | {k: (table[k][0], table[k][1]) for k in _KEYS if k in table}
+    raise InputError(f"There is no material '{name}'. {suggest(name, [*own, *_tables()])}")
+
+
+@cache
+def _tables() -> dict[str, dict[str, Any]]:
+    text = Path(__file__).with_name("library.toml").read_text(encoding="utf-8")
+    return {f"concrete-c{fck}": _concrete(fck) for fck in CONCRETE_CLASSES} | tomllib.loads(text)
+
+
+def _concrete(fck: int) -> dict[str, Any]:
+    """Plain concrete with mean strengths, which is what a collapse meets."""
+    source = "EN 1992-1-1, table 3.1" + (", extended below C12" if fck < 12 else "")
+    fcm = fck + 8
+    fctm = 0.30 * fck ** (2 / 3) if fck <= 50 else 2.12 * math.log(1 + fcm / 10)
+    return {
+        "aliases": [f"c{fck}", *(["concrete"] if fck == 30 else [])],
+        "density_kg_m3": [2400, "EN 1991-1-1, table A.1: 24 kN/m3"],
+        "friction": [0.6, "EN 1992-1-1, 6.2.5: a smooth surface"],
+        "young_gpa": [22 * (fcm / 10) ** 0.3, f"{source}: Ecm"],
+        "compression_mpa": [fcm, f"{source}: fcm"],
+        "tension_mpa": [fctm, f"{source}: fctm"],
+        "shear_mpa": [fctm, f"{source}: fctm, which is the principal tension in pure shear"],
+    }
