@@ -1,0 +1,1 @@
+"""From a structure to its joints and colliders."""

@@ -1,0 +1,117 @@
+"""Giving each contact its kind, its strength and its place."""
+
+import numpy as np
+
+from ..geometry.topology import components
+from ..materials.capacity import section_capacity, strengths
+from ..materials.library import find_material
+from ..model.arrays import Bools, Floats, Ints, dot, unit
+from ..model.errors import InputError, suggest
+from ..model.joints import DRY, GROUND, HINGE, KINDS, POINT, TENSION, Bodies, Contacts, Joints
+from ..model.model import Groups
+from ..model.scenario import JointRule, Scenario
+from .clusters import cluster_on_ends, cluster_within, mean_positions
+from .groups import GROUND_GROUP
+from .sections import element_moduli, element_sections
+
+
+def make_joints(bodies: Bodies, contacts: Contacts, groups: Groups, scenario: Scenario) -> Joints:
+    """The weaker material, the lower friction and the looser kind govern, unless a rule speaks."""
+    held = np.append(groups.support, True)
+    contacts = contacts.take(np.flatnonzero(~held[contacts.pairs].all(axis=1)))
+    pairs = contacts.pairs
+    group = groups.of_element[np.where(pairs == GROUND, pairs[:, :1], pairs)]
+    kind = groups.kind[group].max(axis=1)
+    friction = groups.friction[group].min(axis=1)
+    strength = np.array([strengths(material) for material in groups.materials])[group].min(axis=1)
+    stated = np.full(strength.shape, np.nan)
+    sides = np.where(pairs == GROUND, len(groups.names), group)
+    free = np.ones(len(pairs), bool)
+    for rule in scenario.joint:
+        rows = free & _between(rule, sides, [*groups.names, GROUND_GROUP])
+        free &= ~rows
+        if rule.material:
+            material = find_material(rule.material, scenario.materials)
+            strength[rows], friction[rows] = strengths(material), material.friction
+        if rule.friction is not None:
+            friction[rows] = rule.friction
+        if rule.joints:
+            kind[rows] = KINDS.index(rule.joints)
+        forces = (rule.compression_kn, rule.tension_kn, rule.shear_kn)
+        moments = (rule.bending_knm, rule.bending_knm, rule.torsion_knm)
+        stated[rows] = 1e3 * np.array([*forces, *moments], float)
+
+    area, moduli = contacts.area, contacts.moduli
+    if scenario.section == "element":
+        area, moduli = _shared_section(bodies, contacts)
+    capacity = np.where(np.isnan(stated), section_capacity(strength, area, moduli), stated)
+    kind[(capacity[:, TENSION:] == 0).all(axis=1)] = DRY  # a bond of no strength is none
+    capacity[kind == DRY, TENSION:] = 0
+
+    cluster = _clusters(bodies, contacts, kind, scenario.cluster_radius_m)
+    anchor = mean_positions(contacts.centroid, cluster)
+    return Joints(
+        contacts, kind, capacity, friction, anchor, _hinge_axes(contacts, kind, cluster), cluster
+    )
+
+
+def supported(pairs: Ints, support: Bools) -> Bools:
+    """The elements from which joints lead to a support or to the ground."""
+    ground = len(support)
+    marked = np.flatnonzero(support)
+    a, b = (pairs % (ground + 1)).T
+    island = components(ground + 1, np.r_[a, marked], np.r_[b, np.full(len(marked), ground)])
+    return island[:-1] == island[ground]
+
+
+def _between(rule: JointRule, sides: Ints, names: list[str]) -> Bools:
+    for name in rule.between:
+        if name not in names:
+            raise InputError(f"A joint names the unknown group '{name}'. {suggest(name, names)}")
+    wanted = sorted(names.index(name) for name in rule.between)
+    return (np.sort(sides, axis=1) == wanted).all(axis=1)
+
+
+def _shared_section(bodies: Bodies, contacts: Contacts) -> tuple[Floats, Floats]:
+    """The smaller element's section. Contacts of one pair share it by their areas."""
+    _, area, sides = element_sections(bodies, contacts.pairs, contacts.axes)
+    pair = np.unique(contacts.pairs @ [len(bodies.volume) + 1, 1], return_inverse=True)[1]
+    share = contacts.area / np.bincount(pair, contacts.area)[pair]
+    return area * share, element_moduli(area, sides) * share[:, None]
+
+
+def _clusters(bodies: Bodies, contacts: Contacts, kind: Ints, radius: float | None) -> Ints:
+    """Dry joints act over their whole face, so they never cluster."""
+    label = np.arange(len(kind))
+    rows = np.flatnonzero(np.isin(kind, (HINGE, POINT)) if radius is None else kind != DRY)
+    points = contacts.centroid[rows]
+    if radius is None:
+        member, _, _ = element_sections(bodies, contacts.pairs[rows], contacts.axes[rows])
+        found = cluster_on_ends(points, contacts.normal[rows], member, bodies.thickness[member])
+    else:
+        found = cluster_within(points, radius)
+    label[rows] = len(kind) + found
+    return np.unique(label, return_inverse=True)[1]
+
+
+def _hinge_axes(contacts: Contacts, kind: Ints, cluster: Ints) -> Floats:
+    """Level on an upright face; on a level face along its length, or near Y if it is square."""
+    u, v, normal = contacts.axes.transpose(1, 0, 2)
+    square = contacts.inertia[:, 1] < 1.01 * contacts.inertia[:, 0]
+    level = np.abs(normal[:, 2]) > 0.99
+    use_v = np.where(
+        level,
+        square & (np.abs(v[:, 1]) > np.abs(u[:, 1]) + 1e-6),
+        np.abs(v[:, 2]) < np.abs(u[:, 2]),
+    )
+    axis = np.where(use_v[:, None], v, u)
+    # Hinges at one point turn only if they share an axis: that of the largest.
+    rows = np.flatnonzero(kind == HINGE)
+    rows = rows[np.argsort(contacts.area[rows], kind="stable")]
+    largest = np.zeros(len(kind), int)
+    largest[cluster[rows]] = rows
+    common = axis[largest[cluster[rows]]]
+    lean = dot(common, normal[rows])
+    flush = np.abs(lean) < 0.1
+    axis[rows[flush]] = unit(common - lean[:, None] * normal[rows])[flush]
+    return axis

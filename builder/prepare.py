@@ -1,0 +1,69 @@
+"""Making every element a closed solid, or saying by name why it is none."""
+
+import numpy as np
+
+from ..geometry.mending import NoSolidError, mend
+from ..geometry.solids import compact, mass_properties
+from ..geometry.topology import components, half_edges, twins
+from ..model.arrays import Bools, batches, owners, starts
+from ..model.errors import InputError, listing
+from ..model.limits import THINNEST_SOLID
+from ..model.progress import Work
+from ..model.structure import Mesh, Structure
+
+_MOST_ADDED = 0.4  # of the surface: a box without top and bottom is mended, a bent sheet is not
+
+
+def make_solid(structure: Structure, split: Bools, *, close_holes: bool) -> Work[Structure]:
+    """Mend what can be mended. Each loose solid of a `split` element becomes an element."""
+    pieces: dict[int, list[Mesh]] = {}
+    unread, patched = [], []
+    doubtful = np.flatnonzero(~_sound(structure))
+    for done, element in enumerate(doubtful.tolist()):
+        yield "Mending meshes", done / len(doubtful)
+        name = structure.names[element]
+        try:
+            solids, added = mend(structure.mesh(element))
+            if added > (_MOST_ADDED if close_holes else 1e-6):
+                raise NoSolidError("it is open")
+        except NoSolidError as cause:
+            unread.append(f"{name}: {cause}")
+            pieces[element] = []
+            continue
+        if added > 1e-6:
+            patched.append(name)
+        pieces[element] = solids if split[element] else [join_meshes(solids)]
+    if len(unread) == len(structure):
+        raise InputError(
+            f"No element encloses a volume: {listing(unread)}. Close the meshes, or give "
+            "sheets a thickness (in Blender, with a Solidify modifier)."
+        )
+    structure = structure.substitute(pieces).noting(unread=unread)
+    if patched:
+        structure = structure.noting(f"Holes were closed in {listing(patched)}. Check their mass.")
+    return structure
+
+
+def join_meshes(meshes: list[Mesh]) -> Mesh:
+    shifts = starts([len(mesh.vertices) for mesh in meshes])
+    traced = [compact(mesh, np.arange(len(mesh.triangles))) for mesh in meshes]
+    return Mesh(
+        np.concatenate([mesh.vertices for mesh in traced]),
+        np.concatenate([mesh.triangles + k for mesh, k in zip(traced, shifts, strict=False)]),
+        np.concatenate([np.asarray(mesh.source_triangle) for mesh in traced]),
+    )
+
+
+def _sound(structure: Structure) -> Bools:
+    """Elements that are one closed, outward shell with no stray vertex."""
+    sound = np.ones(len(structure), bool)
+    for rows in batches(np.diff(structure.triangle_start), 30_000):
+        part = structure.take(np.arange(rows.start, rows.stop))
+        element = owners(part.triangle_start)
+        volume, _, surface = mass_properties(part.vertices, part.triangles, element)
+        shell = components(len(part.vertices), *half_edges(part.triangles))
+        first = part.vertex_start[:-1]
+        one_shell = np.maximum.reduceat(shell, first) == shell[first]
+        closed = np.minimum.reduceat(twins(part.triangles), 3 * part.triangle_start[:-1]) >= 0
+        sound[rows] = closed & one_shell & (2 * volume > THINNEST_SOLID * surface)
+    return sound
