@@ -1,0 +1,23 @@
+"""What a reader returns."""
+
+from dataclasses import dataclass, field
+
+from ..model.structure import Mesh
+
+
+@dataclass
+class Meshes:
+    """A file's meshes in its own coordinates, with what the file says about those."""
+
+    meshes: list[Mesh] = field(default_factory=list)
+    labels: list[dict[str, str]] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # "name: cause"
+    scale: float = 1.0  # metres in a unit
+    up: str = "z"
+
+    def add(self, mesh: Mesh, labels: dict[str, str]) -> None:
+        if len(mesh.triangles):
+            self.meshes.append(mesh)
+            self.labels.append(labels)
+        else:
+            self.unread.append(f"{labels['name']}: it has no faces")

@@ -1,0 +1,53 @@
+"""Any model file as a structure. A reader and its library load when its format is first met."""
+
+from collections.abc import Generator
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+from ..model.errors import InputError, listing
+from ..model.progress import Work
+from ..model.structure import Structure, assemble
+from .files import check_file
+from .meshes import Meshes
+
+# A suffix, and the module whose `read_<module>` reads it.
+READERS = {
+    ".ifc": "ifc",
+    ".ifczip": "ifc",
+    ".zip": "ifc",
+    ".obj": "obj",
+    ".stl": "stl",
+    ".gltf": "gltf",
+    ".glb": "gltf",
+    ".dxf": "dxf",
+}
+_Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+
+
+def is_ifc(path: Path) -> bool:
+    return READERS.get(path.suffix.lower()) == "ifc"
+
+
+def read_structure(
+    path: Path, scale: float | None = None, up: str | None = None
+) -> Work[Structure]:
+    """`scale` and `up` replace what the file or its format says."""
+    check_file(path)
+    if (module := READERS.get(path.suffix.lower())) is None:
+        raise InputError(
+            f"{path} is in no format that can be read. Give a .blend, .toml, {', '.join(READERS)} file."
+        )
+    reading = getattr(import_module(f".{module}", __package__), f"read_{module}")(path)
+    found: Meshes = (yield from reading) if isinstance(reading, Generator) else reading
+    if not found.meshes:
+        causes = f" These could not be read: {listing(found.unread)}." if found.unread else ""
+        raise InputError(f"{path} holds no solid element.{causes} Export the structure as meshes.")
+    turn = (_Y_UP if (up or found.up) == "y" else np.eye(3)) * (scale or found.scale)
+    try:
+        with np.errstate(invalid="ignore", over="ignore"):
+            meshes = [mesh._replace(vertices=mesh.vertices @ turn) for mesh in found.meshes]
+        return assemble(meshes, found.labels).noting(unread=found.unread)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

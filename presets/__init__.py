@@ -1,0 +1,1 @@
+"""Structures and scenarios, made from parameters."""
