@@ -1,0 +1,1 @@
+"""Mechanics that need no Blender."""

@@ -1,0 +1,1 @@
+"""Joints in the terms of Bullet: constraints, time step, friction, and signs of a break."""

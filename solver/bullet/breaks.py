@@ -1,0 +1,85 @@
+"""Telling from motion that a joint has broken, which Blender does not report."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...model.arrays import Floats, Ints, into, length, out_of
+from ...model.joints import BENDING_U, DRY, HINGE, POINT, Bodies, Joints
+from .constraints import frames
+from .softness import Loading, half_sides
+
+_SIDEWAYS = np.array([2, 2, 0, 3, 4, 5])  # the row of a joint that each mode strains
+
+
+@dataclass(frozen=True)
+class Gauges:
+    """What it takes to measure each joint's strain. Lengths are in metres."""
+
+    pairs: Ints
+    kind: Ints
+    arms: Floats  # (J, 2, 3) from each element's centroid to the anchor
+    axes: Floats
+    corners: Floats  # (J, 4, 3) from the anchor
+    levers: Floats  # (J, 3) that make a turn about each axis a shift at the edge
+    room: Floats  # between the two colliders
+    at_capacity: Floats  # (J, 6) a sound joint's greatest strain, for a softness of 1 s2
+    at_rest: Floats  # (J,) its strain under the structure's weight, likewise
+
+
+def make_gauges(bodies: Bodies, joints: Joints, loading: Loading, room: Floats) -> Gauges:
+    centres = np.vstack([bodies.centroid, np.zeros(3)])
+    sides = half_sides(joints)
+    levers = np.column_stack([sides[:, ::-1], length(sides)])
+    at_capacity = joints.capacity / loading.row_mass[:, _SIDEWAYS]
+    at_capacity[:, BENDING_U:] *= levers
+    levers[joints.kind == POINT] = 0
+    levers[joints.kind == HINGE, 0] = 0
+    return Gauges(
+        joints.pairs,
+        joints.kind,
+        joints.anchor[:, None] - centres[joints.pairs],
+        frames(joints),
+        joints.contacts.corners - joints.anchor[:, None],
+        levers,
+        room,
+        at_capacity,
+        loading.strain,
+    )
+
+
+def find_breaks(
+    gauges: Gauges, rows: Ints, position: Floats, rotation: Floats, softness: float
+) -> tuple[Ints, Ints]:
+    """Which of the joints in `rows` have given way, and in which mode.
+
+    `rotation` turns each element from its pose at rest; the last pose is the ground's.
+    """
+    pairs, axes = gauges.pairs[rows], gauges.axes[rows]
+    turn_a, turn_b = rotation[pairs[:, 0]], rotation[pairs[:, 1]]
+    anchors = position[pairs] + into(rotation[pairs], gauges.arms[rows])
+    shift = out_of(turn_a, anchors[:, 1] - anchors[:, 0])
+    turn = turn_a.transpose(0, 2, 1) @ turn_b
+
+    slip, local = into(axes, shift), axes @ turn @ axes.transpose(0, 2, 1)
+    # Where the second element has carried the axes. The last two hold under any turn about the
+    # first axis, so they also serve a hinge.
+    angles = np.abs(np.stack([local[:, 1, 2], local[:, 2, 0], local[:, 1, 0]], axis=1))
+    shifts = np.column_stack([-slip[:, 2], slip[:, 2], length(slip[:, :2])])
+    strain = np.column_stack([shifts, angles * gauges.levers[rows]])
+
+    # Compression and bending close the joint, and have to be seen before the colliders meet.
+    room = gauges.room[rows, None]
+    limit = np.clip(
+        softness * gauges.at_capacity[rows], room / 2, room * [0.7, 10, 10, 0.7, 0.7, 10]
+    )
+    floor = 3 * softness * gauges.at_rest[rows]
+    excess = strain / np.maximum(limit, floor[:, None])
+    broken = excess.max(axis=1) > 1
+
+    # A dry joint may open like a hinge. It has let go once no corner is left in its seat.
+    dry = np.flatnonzero(gauges.kind[rows] == DRY)
+    corners = gauges.corners[rows[dry]]
+    moved = length(shift[dry, None] + into(turn[dry, None], corners) - corners).min(axis=1)
+    broken[dry] = moved > np.maximum(room[dry, 0] / 2, floor[dry])
+    return rows[broken], excess[broken].argmax(axis=1)

@@ -1,0 +1,123 @@
+"""The constraints that stand for each joint.
+
+One threshold covers all rows of a Bullet constraint, so a joint gets a constraint for each way
+in which it can break.
+
+A dry joint gets seats. Bullet's own friction resists one direction at a time, so blocks creep,
+and any arch falls. A seat is a strut that can only push, at a corner of the contact and leaning
+at the angle of friction. Four at each corner carry any force inside Coulomb's pyramid and none
+outside it, and hold a position rather than a speed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...model.arrays import Bools, Floats, Ints, dot, length, out_of, unit
+from ...model.joints import (
+    BENDING_U,
+    BENDING_V,
+    COMPRESSION,
+    DRY,
+    FIXED,
+    HINGE,
+    MODES,
+    POINT,
+    SHEAR,
+    TENSION,
+    TORSION,
+    Joints,
+)
+from .softness import Loading
+
+ROLES = (*MODES, "seat", "fixed", "hinge", "point")
+SEAT, WHOLE = 6, 7  # a whole joint's role is WHOLE + its kind
+MOMENTS = (BENDING_U, BENDING_V, TORSION)
+_SEATS = 16
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """Joint after joint."""
+
+    joint: Ints
+    role: Ints  # of ROLES
+    position: Floats
+    axes: Floats  # (K, 3, 3) the constraint's X, Y and Z as rows
+    strength: Floats  # N or N m; infinite for a seat
+
+    def __len__(self) -> int:
+        return len(self.joint)
+
+
+def count_constraints(joints: Joints, single: bool) -> int:
+    """Known before any is made. It leaves out only the seats of upright dry joints."""
+    each = np.array([1, 1, 1, _SEATS] if single else [6, 5, 3, _SEATS])[joints.kind]
+    return int(each[(joints.kind != DRY) | ~_upright(joints)].sum())
+
+
+def make_constraints(joints: Joints, loading: Loading, single: bool) -> Constraints:
+    parts = []
+
+    def add(
+        rows: Bools, role: int, axes: Floats, strength: Floats, at: Floats = joints.anchor
+    ) -> None:
+        joint = np.flatnonzero(rows)
+        parts.append((joint, np.full(len(joint), role), at[joint], axes[joint], strength[joint]))
+
+    contacts, capacity, kind = joints.contacts, joints.capacity, joints.kind
+    normal, along_shear = contacts.normal, _along_shear(joints, loading)
+    hinged = frames(joints)
+    if single:
+        # Blender's hinge turns about its Z.
+        for whole, axes in (
+            (FIXED, along_shear),
+            (HINGE, hinged[:, [1, 2, 0]]),
+            (POINT, along_shear),
+        ):
+            add(kind == whole, WHOLE + whole, axes, capacity[:, COMPRESSION])
+    else:
+        for mode in (COMPRESSION, TENSION, SHEAR):
+            add(kind != DRY, mode, along_shear, capacity[:, mode])
+        share = dot(hinged[:, 0], contacts.axes[:, 0]) ** 2
+        across = share * capacity[:, BENDING_V] + (1 - share) * capacity[:, BENDING_U]
+        add(kind == FIXED, BENDING_U, hinged, capacity[:, BENDING_U])
+        add(kind <= HINGE, BENDING_V, hinged, across)
+        add(kind <= HINGE, TORSION, hinged, capacity[:, TORSION])
+
+    # Seats on an unloaded upright joint would wedge a block between its neighbours.
+    pressed = (
+        -loading.forces[:, 2].min(axis=1)
+        > 0.2 * length(loading.forces[:, :2, 0]) + 0.1 * loading.row_mass[:, 2]
+    )
+    if (seated := (kind == DRY) & (pressed | ~_upright(joints))).any():
+        unbreakable = np.full(len(joints), np.inf)
+        for tangent in (0, 1):
+            for way in (1, -1):
+                side = along_shear[:, 1 - tangent]
+                strut = unit(normal + way * joints.friction[:, None] * along_shear[:, tangent])
+                axes = np.stack([side, np.cross(strut, side), strut], axis=1)
+                for corner in range(4):
+                    add(seated, SEAT, axes, unbreakable, contacts.corners[:, corner])
+    columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
+    order = np.argsort(columns[0], kind="stable")
+    return Constraints(*(column[order] for column in columns))
+
+
+def frames(joints: Joints) -> Floats:
+    """The contacts' axes, but a hinge's first axis is the one that it turns about."""
+    normal = joints.contacts.normal
+    first = np.where((joints.kind == HINGE)[:, None], joints.hinge_axis, joints.contacts.axes[:, 0])
+    return np.stack([first, np.cross(normal, first), normal], axis=1)
+
+
+def _upright(joints: Joints) -> Bools:
+    return np.abs(joints.contacts.normal[:, 2]) < 0.05
+
+
+def _along_shear(joints: Joints, loading: Loading) -> Floats:
+    """Axes whose first lies along the static shear, where a limit on each axis is exact."""
+    axes, shear = joints.contacts.axes, loading.forces[:, :2, 1]
+    clear = length(shear) > 1e-4 * length(loading.forces[:, :3, 1])
+    first = np.where(clear[:, None], unit(out_of(axes[:, :2], shear)), axes[:, 0])
+    return np.stack([first, np.cross(axes[:, 2], first), axes[:, 2]], axis=1)

@@ -1,0 +1,73 @@
+"""Everything that Bullet is to be told, worked out before any object is made."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...model.arrays import Floats
+from ...model.colliders import Colliders
+from ...model.errors import InputError, listing
+from ...model.events import gravity_direction
+from ...model.limits import BYTES_PER_CONSTRAINT, MOST_CONSTRAINTS
+from ...model.model import Model
+from .breaks import Gauges, make_gauges
+from .constraints import Constraints, count_constraints, make_constraints
+from .friction import body_friction
+from .softness import choose_clock, find_loading
+
+
+@dataclass(frozen=True)
+class Plan:
+    colliders: Colliders
+    constraints: Constraints
+    gauges: Gauges
+    friction: Floats  # of each body, and last the ground's
+    softness: float
+    warnings: list[str]
+
+
+def check_size(model: Model, count: int | None = None) -> None:
+    single = model.scenario.thresholds == "single"
+    count = count or count_constraints(model.joints, single)
+    if count > MOST_CONSTRAINTS and not model.scenario.bullet.allow_large:
+        fewer = "" if single else "one threshold a joint (--thresholds single), "
+        raise InputError(
+            f"{len(model.joints):,} joints need about {count:,} constraints and "
+            f"{count * BYTES_PER_CONSTRAINT / 1e9:.1f} GB, past the limit of {MOST_CONSTRAINTS:,}. "
+            f"Use {fewer}fewer or larger elements, or go on regardless (--allow-large; in "
+            "Blender, Allow very large builds)."
+        )
+
+
+def make_plan(model: Model, colliders: Colliders, frame_seconds: float) -> Plan:
+    joints, scenario, groups = model.joints, model.scenario, model.groups
+    room = np.append(colliders.setback, colliders.clearance / 2)[joints.pairs].sum(axis=1)
+    down = gravity_direction(scenario.event, np.inf)
+    loading = find_loading(
+        model.bodies, model.mass, joints, groups.support, model.standing, down, room
+    )
+    constraints = make_constraints(joints, loading, scenario.thresholds == "single")
+    check_size(model, len(constraints))
+    friction, acting = body_friction(groups.friction, groups.of_element, joints)
+
+    def between(joint: int) -> str:
+        return listing(np.append(model.structure.names, "the ground")[joints.pairs[joint]].tolist())
+
+    warnings = []
+    if (error := np.abs(acting - joints.friction)).max(initial=0) > 0.01:
+        worst = int(error.argmax())
+        warnings.append(
+            "Bullet multiplies the friction of two bodies, so it cannot give every pair its own. "
+            f"The largest error is between {between(worst)}, which slide at {acting[worst]:.2f} "
+            f"in place of {joints.friction[worst]:.2f}."
+        )
+    clock = choose_clock(loading.softness, len(constraints), frame_seconds, scenario.bullet)
+    if clock.softness > 3 * loading.softness:
+        worst = int((loading.strain / room).argmax())
+        warnings.append(
+            f"At {clock.substeps} substeps and {clock.iterations} iterations, joints are too soft "
+            f"for their load, most of all that between {between(worst)}. Raise the substeps, or "
+            "avoid heavy elements on very light ones."
+        )
+    gauges = make_gauges(model.bodies, joints, loading, room)
+    return Plan(colliders, constraints, gauges, friction, loading.softness, warnings)
