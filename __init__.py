@@ -1,0 +1,34 @@
+"""Tumbledown shows whether a building stands, and how it falls.
+
+This is both a Blender add-on and a Python package. Nothing is imported until it is used, so
+enabling the add-on is quick, and importing the package needs no Blender.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .model.errors import InputError
+    from .model.result import Result
+    from .pipeline.api import build, list_presets, load_result, run
+
+__all__ = ["InputError", "Result", "build", "list_presets", "load_result", "run"]
+_HOMES = {"InputError": ".model.errors", "Result": ".model.result"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(import_module(_HOMES.get(name, ".pipeline.api"), __name__), name)
+
+
+def register() -> None:
+    from .panels import addon
+
+    addon.register()
+
+
+def unregister() -> None:
+    from .panels import addon
+
+    addon.unregister()

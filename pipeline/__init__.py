@@ -1,0 +1,1 @@
+"""The steps in order: load, prepare, join, statics, simulate, store."""

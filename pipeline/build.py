@@ -1,0 +1,194 @@
+"""Building constraints in a scene, from its own objects or from a file."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ..builder.colliders import make_colliders
+from ..builder.groups import check_materials
+from ..model.errors import InputError
+from ..model.model import Model
+from ..model.progress import Work
+from ..model.scenario import Scenario
+from ..results.summary import describe
+from ..scene import files
+from ..scene.clear import rewind
+from ..scene.elements import Sources, choose_objects, read_objects
+from ..scene.marks import metres_per_unit
+from ..scene.meshes import import_structure
+from ..scene.records import Placement, load_rig, load_scenario, load_survey
+from ..scene.relabel import find_sources, relabel
+from ..scene.rigging import note_summary, retune, rig_scene
+from ..scene.settings import read_settings, write_settings
+from ..scene.stage import set_stage
+from ..scene.timeline import read_timeline
+from ..solver.bullet.plan import Plan, check_size, make_plan
+from .join import join, survey
+from .load import Source, load_structure, make_scenario
+
+_FLOAT_REACH = 2000.0  # m: past this, 32-bit positions are coarser than a tenth of a millimetre
+
+
+@dataclass(frozen=True)
+class Build:
+    scene: Any
+    model: Model
+    summary: dict[str, Any]
+
+
+@dataclass
+class _Timings:
+    seconds: dict[str, float] = field(
+        default_factory=lambda: dict.fromkeys(("read", "builder", "statics", "scene"), 0.0)
+    )
+
+    @contextmanager
+    def of(self, stage: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[stage] += time.perf_counter() - start
+
+
+def build_scene(scene: Any, scenario: Scenario, selected: list[Any]) -> Work[Build]:
+    """Build from a scene's objects. If this is cancelled or fails, the scene stays as it was."""
+    timings = _Timings()
+    check_materials(scenario)
+    yield "Reading meshes", 0.0
+    with _at_rest(scene):
+        with timings.of("read"):
+            choice = choose_objects(scene, selected)
+            structure, sources = read_objects(scene, choice.elements)
+        with timings.of("builder"):
+            model = join(
+                (yield from survey(structure.noting(*choice.warnings), scenario.search)), scenario
+            )
+        plan = yield from _plan(scene, model, timings)
+        placement = Placement(structure.origin, metres_per_unit(scene))
+        with timings.of("scene"):
+            warnings = yield from rig_scene(scene, model, plan, placement, sources, choice.moving)
+    return _finish(scene, model, plan, placement, warnings, timings)
+
+
+def update_scene(scene: Any, scenario: Scenario) -> Work[Build]:
+    """Apply new strengths and settings to the contacts that the last build found."""
+    if (holder := scene.tumbledown.built) is None:
+        raise InputError(f"'{scene.name}' has no build to update. Click Build constraints first.")
+    timings, placement = _Timings(), load_rig(holder).placement
+    if scenario.search != load_scenario(holder).search or placement.scale != metres_per_unit(scene):
+        raise InputError("The search or the unit scale has changed. Click Build constraints.")
+    yield "Reading the last build", 0.0
+    with _at_rest(scene):
+        with timings.of("read"):
+            found = load_survey(holder)
+            sources = find_sources(scene, found.structure)
+            found = replace(found, structure=relabel(scene, found.structure, sources))
+        with timings.of("builder"):
+            model = join(found, scenario)
+        plan = yield from _plan(scene, model, timings)
+        with timings.of("scene"):
+            warnings = []
+            if not retune(scene, model, plan):
+                moving = choose_objects(scene, []).moving
+                warnings = yield from rig_scene(scene, model, plan, placement, sources, moving)
+    return _finish(scene, model, plan, placement, warnings, timings)
+
+
+def build_source(source: Source, options: dict[str, Any]) -> Work[Build]:
+    """Build from a file or preset, which takes the place of the Blender file that is open."""
+    if source.is_scene:
+        scene = files.open_scene(source.path) if source.path else files.current_scene()
+        scenario = make_scenario(source, read_settings(scene), options)
+        if scenario.scale:
+            scene.unit_settings.system, scene.unit_settings.scale_length = "METRIC", scenario.scale
+        if scenario.up == "y":
+            raise InputError(f"'{source.name}' is a Blender scene, where Z is up. Leave out --up.")
+        built = yield from build_scene(scene, scenario, [])
+        write_settings(scene, scenario)
+        return built
+
+    timings, scenario = _Timings(), make_scenario(source, None, options)
+    check_materials(scenario)
+    with timings.of("read"):
+        structure = yield from load_structure(source, scenario)
+    with timings.of("builder"):
+        model = join((yield from survey(structure, scenario.search)), scenario)
+    check_size(model)
+    scene = files.new_scene(scenario.bullet.fps)
+    plan = yield from _plan(scene, model, timings)
+    with timings.of("scene"):
+        structure, placement = model.structure, Placement(np.zeros(3), 1.0)
+        objects = yield from import_structure(scene, structure, source.name)
+        # Each element is now an object of its own, whatever it was a piece of.
+        model = replace(
+            model, structure=replace(structure, source=np.arange(len(objects)), dropped=[])
+        )
+        set_stage(
+            scene, structure.vertices.min(axis=0), structure.vertices.max(axis=0), model.ground
+        )
+        level = None if scenario.search.ground_level_m is None else model.ground
+        model = replace(
+            model, scenario=replace(scenario, search=replace(scenario.search, ground_level_m=level))
+        )
+        write_settings(scene, model.scenario)
+        yield from rig_scene(
+            scene, model, plan, placement, Sources(objects, [False] * len(objects)), []
+        )
+    built = _finish(scene, model, plan, placement, [], timings)
+    return replace(built, model=replace(model, structure=structure, scenario=scenario))
+
+
+@contextmanager
+def _at_rest(scene: Any) -> Iterator[None]:
+    frame = scene.frame_current
+    rewind(scene)
+    try:
+        yield
+    except BaseException:
+        if frame != scene.frame_current:
+            scene.frame_set(frame)
+        raise
+
+
+def _plan(scene: Any, model: Model, timings: _Timings) -> Work[Plan]:
+    check_size(model)
+    with timings.of("builder"):
+        colliders = yield from make_colliders(model.structure, model.bodies, model.joints)
+    yield "Weighing the joints", 0.0
+    with timings.of("statics"):
+        return make_plan(model, colliders, read_timeline(scene).frame_seconds)
+
+
+def _finish(
+    scene: Any,
+    model: Model,
+    plan: Plan,
+    placement: Placement,
+    warnings: list[str],
+    timings: _Timings,
+) -> Build:
+    summary, world = describe(model), scene.rigidbody_world
+    summary["warnings"] += [*plan.warnings, *warnings]
+    if (distance := np.abs(placement.origin).max()) > _FLOAT_REACH:
+        summary["warnings"].append(
+            f"The structure is {distance:,.0f} m from the scene's origin, where Blender rounds "
+            "positions enough to break joints. Move it to the origin."
+        )
+    if model.scenario.thresholds == "single" and placement.scale != 1:
+        summary["warnings"].append(
+            f"With one threshold a joint, a moment counts as a force at a lever of one unit, here "
+            f"{placement.scale:g} m. Use thresholds by direction, or a unit scale of 1."
+        )
+    if model.scenario.bullet.hold:
+        summary["warnings"].append("The structure is held still, which is unphysical.")
+    summary |= {
+        "constraints": len(plan.constraints),
+        "substeps": world.substeps_per_frame,
+        "iterations": world.solver_iterations,
+        "timings_s": timings.seconds,
+    }
+    note_summary(scene, summary, model)
+    return Build(scene, model, summary)

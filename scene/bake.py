@@ -1,0 +1,44 @@
+"""Running Bullet frame by frame, and keeping its frames in the .blend."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from ..model.errors import InputError
+from ..model.limits import MOST_FRAMES
+from ..model.progress import Work
+from .registration import watch_of
+from .timeline import read_timeline
+from .watch import Watch
+from .world import free_bake
+
+
+def last_frame(scene: Any, seconds: float) -> int:
+    timeline = read_timeline(scene)
+    if timeline.step_at(seconds) >= MOST_FRAMES - 1:
+        raise InputError(
+            f"{seconds:g} s are past the limit of {MOST_FRAMES:,} frames. Simulate a shorter time."
+        )
+    return timeline.start + timeline.step_at(seconds)
+
+
+def bake(scene: Any, each_frame: Callable[[Watch], None] | None = None) -> Work[Watch]:
+    """Bake the scene's frame range. Afterwards it plays without the add-on."""
+    if scene.tumbledown.built is None or scene.rigidbody_world is None:
+        raise InputError(f"'{scene.name}' has no build to bake. Click Build constraints first.")
+    cache, frames = scene.rigidbody_world.point_cache, range(scene.frame_start, scene.frame_end + 1)
+    free_bake(scene)
+    cache.frame_end = scene.frame_end
+    bpy.context.view_layer.update()
+    try:
+        for done, frame in enumerate(frames):
+            yield "Simulating", done / len(frames)
+            scene.frame_set(frame)
+            if each_frame:
+                each_frame(watch_of(scene))
+        with bpy.context.temp_override(scene=scene, point_cache=cache):
+            bpy.ops.ptcache.bake_from_cache()
+        return watch_of(scene)
+    finally:
+        scene.frame_set(scene.frame_start)

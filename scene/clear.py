@@ -1,0 +1,62 @@
+"""Taking a build out of a scene."""
+
+from typing import Any
+
+import bpy
+
+from . import world
+from .following import give_back
+from .marks import BEFORE, MADE, delete, is_made
+
+FOLDERS = ("root", "bodies", "parts", "strikers", "supports", "pieces", "joints")
+
+
+def rewind(scene: Any) -> None:
+    """Go to the first frame, where everything is at rest."""
+    if scene.frame_current != scene.frame_start or scene.frame_subframe:
+        scene.frame_set(scene.frame_start)
+    bpy.context.view_layer.update()
+
+
+def clear(scene: Any) -> None:
+    if (holder := scene.tumbledown.built) is None:
+        return
+    frame = scene.frame_current
+    rewind(scene)
+    holder.pop("token", None)
+    world.free_bake(scene)
+    folders = {folder for key in FOLDERS if (folder := holder.get(key))}
+    folders |= {own for own in scene.collection.children_recursive if MADE in own}
+    objects = {*scene.objects, *(item for folder in folders for item in folder.all_objects)}
+    made = set(filter(is_made, objects))
+    # Also those that the user has moved to another scene since.
+    lent = [
+        item
+        for item in bpy.data.objects
+        if BEFORE in item and (item in objects or item.parent in made)
+    ]
+    give_back(scene, lent)
+    _rescue(scene, folders, made)
+    before = holder["world"].to_dict()
+    scene.tumbledown.built = None
+    delete([*made, *folders, holder])
+    delete(own for own in bpy.data.materials if MADE in own and not own.users)
+    world.leave(scene, before)
+    if frame != scene.frame_current:
+        scene.frame_set(frame)
+
+
+def _rescue(scene: Any, folders: set[Any], made: set[Any]) -> None:
+    """Keep what the user has put into a build's collections, or under its objects."""
+    for folder in folders:
+        for child in folder.children:
+            if child not in folders and child.name not in scene.collection.children:
+                scene.collection.children.link(child)
+        for item in folder.objects:
+            if item not in made and set(item.users_collection) <= folders:
+                scene.collection.objects.link(item)
+    for item in scene.objects:
+        if item.parent in made and item not in made:
+            place = item.matrix_world.copy()
+            item.parent = None
+            item.matrix_world = place

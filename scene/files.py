@@ -1,0 +1,59 @@
+"""Starting, opening and saving Blender files."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..formats.files import check_file
+from ..model.errors import InputError
+from .registration import register
+
+
+def new_scene(fps: int) -> Any:
+    _check_unsaved()
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    register()
+    bpy.context.scene.render.fps = fps
+    return bpy.context.scene
+
+
+def open_scene(path: Path) -> Any:
+    """The file's scripts never run."""
+    check_file(path)
+    _check_unsaved()
+    register()
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
+    except RuntimeError as error:
+        raise InputError(
+            f"Blender {bpy.app.version_string} cannot open {path} ({str(error).strip()}). The file "
+            "is damaged, or needs a newer Blender."
+        ) from None
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    return bpy.context.scene
+
+
+def current_scene() -> Any:
+    register()
+    return bpy.context.scene
+
+
+def save_copy(path: Path) -> None:
+    """Save beside where the file will end up, so its links to textures are made absolute."""
+    if bpy.data.filepath:
+        bpy.ops.file.make_paths_absolute()
+    try:
+        bpy.ops.wm.save_as_mainfile(
+            filepath=str(path.resolve()), copy=True, compress=True, relative_remap=False
+        )
+    except RuntimeError as error:
+        raise InputError(
+            f"Cannot write {path.name} ({str(error).strip()}). Free some space."
+        ) from None
+
+
+def _check_unsaved() -> None:
+    if not bpy.app.background and bpy.data.is_dirty:
+        raise InputError("Loading a model would discard unsaved changes. Save the open file first.")

@@ -1,0 +1,46 @@
+"""The custom properties by which a build knows its objects, whatever they are renamed to."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+# On what a build made: a collider has its element's number, a constraint its own number, and
+# everything else is just marked.
+BODY, CONSTRAINT, MADE = "tumbledown_body", "tumbledown_constraint", "tumbledown_made"
+STAND_IN = "tumbledown_element"  # on a stand-in: the name of its element
+BEFORE = "tumbledown_before"  # on a user's object: what Clear puts back
+SCENERY = "tumbledown_scenery"  # on a mesh that is never an element
+TAGS = "tumbledown_tags"  # on a user's object: its tags, a line each
+
+# Labels of a structure, and the custom properties that hold them on imported objects.
+LABEL_PROPERTIES = {
+    "id": "GlobalId",
+    "class": "IfcClass",
+    "storey": "Storey",
+    "name": "ElementName",
+}
+
+
+def is_made(item: Any) -> bool:
+    return MADE in item or BODY in item or CONSTRAINT in item
+
+
+def is_alive(item: Any) -> bool:
+    try:
+        return bool(item.name)
+    except ReferenceError:
+        return False
+
+
+def delete(items: Iterable[Any]) -> None:
+    """Delete datablocks that a build made, with the meshes and actions made for them."""
+    doomed = {item for item in items if is_alive(item)}
+    bpy.data.batch_remove(doomed)
+    blocks = (*bpy.data.meshes, *bpy.data.actions)
+    bpy.data.batch_remove([block for block in blocks if not block.users and MADE in block])
+
+
+def metres_per_unit(scene: Any) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")

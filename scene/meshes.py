@@ -1,0 +1,81 @@
+"""Making Blender meshes from arrays, and ordinary objects from a structure."""
+
+from typing import Any
+
+import bmesh
+import bpy
+import numpy as np
+
+from ..model.arrays import Floats, Ints
+from ..model.progress import Work
+from ..model.structure import Structure
+from .marks import LABEL_PROPERTIES, delete, metres_per_unit
+
+ORIGIN = "tumbledown_origin_m"  # on an imported collection: add it to get the file's coordinates
+
+
+def new_mesh(name: str, vertices: Floats, faces: Ints | None = None) -> Any:
+    """`faces` has a row for each face, all with the same number of corners."""
+    mesh = bpy.data.meshes.new(name)
+    mesh.vertices.add(len(vertices))
+    mesh.vertices.foreach_set("co", vertices.astype(np.float32).ravel())
+    if faces is not None:
+        mesh.loops.add(faces.size)
+        mesh.loops.foreach_set("vertex_index", faces.astype(np.int32).ravel())
+        mesh.polygons.add(len(faces))
+        mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], np.int32))
+        mesh.update(calc_edges=True)
+        mesh.shade_flat()
+    return mesh
+
+
+def import_structure(scene: Any, structure: Structure, name: str) -> Work[list[Any]]:
+    """An object for each element, in a collection for each storey, around the scene's origin."""
+    scale, labels = metres_per_unit(scene), structure.labels
+    low, high = structure.bounds()
+    centres = (low + high) / 2
+    root = bpy.data.collections.new(name)
+    root[ORIGIN] = structure.origin.tolist()
+    made, folders = [root], {"": root}
+    objects: list[Any] = [None] * len(structure)
+    try:
+        # Blender keeps datablocks sorted by name, and adding at the end is quickest.
+        for done, element in enumerate(np.argsort(structure.names.astype(str), kind="stable")):
+            if done % 100 == 0:
+                yield "Making objects", done / len(structure)
+            vertices, triangles, _ = structure.mesh(element)
+            mesh = new_mesh(
+                structure.names[element], (vertices - centres[element]) / scale, triangles
+            )
+            item = objects[element] = bpy.data.objects.new(structure.names[element], mesh)
+            made += [mesh, item]
+            _join_to_quads(mesh)
+            item.location = centres[element] / scale
+            for key, custom in LABEL_PROPERTIES.items():
+                if labels[key][element] and (key != "name" or item.name != labels[key][element]):
+                    item[custom] = labels[key][element]
+            for material in filter(None, labels["material"][element].split("\n")):
+                if material not in bpy.data.materials:
+                    made.append(bpy.data.materials.new(material))
+                mesh.materials.append(bpy.data.materials.get(material, made[-1]))
+            if (
+                folder := labels["storey"][element] or labels["collection"][element]
+            ) not in folders:
+                made.append(folders.setdefault(folder, bpy.data.collections.new(folder)))
+                root.children.link(folders[folder])
+            folders[folder].objects.link(item)
+    except BaseException:
+        delete(made)
+        raise
+    scene.collection.children.link(root)
+    return objects
+
+
+def _join_to_quads(mesh: Any) -> None:
+    editable = bmesh.new()
+    editable.from_mesh(mesh)
+    bmesh.ops.join_triangles(
+        editable, faces=editable.faces, angle_face_threshold=1e-3, angle_shape_threshold=np.pi
+    )
+    editable.to_mesh(mesh)
+    editable.free()

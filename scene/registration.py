@@ -1,0 +1,73 @@
+"""What Blender must know before a build runs: the settings, and the frame handlers."""
+
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from .properties import CLASSES, TumbledownSettings
+
+if TYPE_CHECKING:
+    from .watch import Watch
+
+_watches: dict[int, "Watch"] = {}  # by the scene's session_uid
+
+
+def watch_of(scene: Any) -> "Watch":
+    from .watch import Watch
+
+    watch = _watches.get(scene.session_uid)
+    if watch is None or watch.token != scene.tumbledown.built["token"]:
+        watch = _watches[scene.session_uid] = Watch(scene)
+    return watch
+
+
+def _is_running(scene: Any) -> bool:
+    world, holder = scene.rigidbody_world, scene.tumbledown.built
+    return bool(holder and "token" in holder and world and not world.point_cache.is_baked)
+
+
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
+def _before_frame(scene: Any, _depsgraph: Any = None) -> None:
+    if _is_running(scene) and bpy.context.scene == scene and not bpy.app.is_job_running("RENDER"):
+        watch_of(scene).before_frame(scene)
+
+
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
+def _after_frame(scene: Any, depsgraph: Any) -> None:
+    if _is_running(scene) and depsgraph.mode == "VIEWPORT":
+        watch_of(scene).after_frame(scene, depsgraph)
+
+
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
+def _before_load(*_: Any) -> None:
+    _watches.clear()
+
+
+_HANDLERS = {
+    "frame_change_pre": _before_frame,
+    "frame_change_post": _after_frame,
+    "load_pre": _before_load,
+}
+
+
+def register() -> None:
+    """Does nothing the second time, so that a script need not know if the add-on is enabled."""
+    if not TumbledownSettings.is_registered:
+        for own in CLASSES:
+            bpy.utils.register_class(own)
+        bpy.types.Scene.tumbledown = bpy.props.PointerProperty(
+            type=TumbledownSettings, name="Tumbledown", description="Settings for a collapse"
+        )
+    for name, handler in _HANDLERS.items():
+        if handler not in (handlers := getattr(bpy.app.handlers, name)):
+            handlers.append(handler)
+
+
+def unregister() -> None:
+    for name, handler in _HANDLERS.items():
+        if handler in (handlers := getattr(bpy.app.handlers, name)):
+            handlers.remove(handler)
+    _watches.clear()
+    del bpy.types.Scene.tumbledown
+    for own in reversed(CLASSES):
+        bpy.utils.unregister_class(own)

@@ -1,0 +1,169 @@
+"""Putting a model into a scene as bodies and constraints."""
+
+import hashlib
+import json
+import uuid
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..model.joints import GROUND
+from ..model.model import Model
+from ..model.progress import Work
+from ..solver.bullet.plan import Plan
+from . import world
+from .bodies import create_bodies, create_strikers, shape_bodies, shape_strikers, weigh_bodies
+from .clear import FOLDERS, clear
+from .constraints import (
+    breaking_impulses,
+    connect_constraints,
+    create_constraints,
+    folder_names,
+    set_thresholds,
+)
+from .elements import Sources
+from .following import follow, hide, note_sources, parent_matrices
+from .marks import MADE, delete
+from .records import Placement, Rig, load_rig, store
+from .stand_ins import shown_objects
+from .timeline import keep_time
+
+_TITLES = ("Tumbledown", "Colliders", "Collider parts", "Strikers", "Supports", "Pieces", "Joints")
+
+
+def rig_scene(
+    scene: Any, model: Model, plan: Plan, placement: Placement, sources: Sources, moving: list[Any]
+) -> Work[list[str]]:
+    """Replace the scene's build. Until the last yield, nothing of the scene has been touched."""
+    made = [bpy.data.collections.new(title) for title in _TITLES]
+    folders = dict(zip(FOLDERS, made, strict=True))
+    try:
+        shown = yield from shown_objects(scene, model.structure, sources, made)
+        yield from create_bodies(model, plan.colliders, placement, folders, made)
+        yield from create_constraints(model, plan.constraints, placement, folders["joints"], made)
+        strikers = moving if model.scenario.bullet.strikers else []
+        warnings = create_strikers(strikers, model, placement, folders["strikers"], made)
+        yield "Connecting", 0.0
+        if scene.tumbledown.built:
+            clear(scene)
+            bpy.context.view_layer.update()
+        _install(scene, model, plan, placement, folders, shown, sources)
+    except BaseException:
+        if (holder := scene.tumbledown.built) and holder.get("root") == folders["root"]:
+            clear(scene)
+        delete(made)
+        raise
+    return warnings
+
+
+def retune(scene: Any, model: Model, plan: Plan) -> bool:
+    """Give the existing objects new masses and strengths, if that is all that has changed."""
+    holder = scene.tumbledown.built
+    if holder["layout"] != _layout(model, plan) or not all(holder.get(key) for key in FOLDERS):
+        return False
+    rig = load_rig(holder)
+    if len(holder["joints"].all_objects) != len(plan.constraints):
+        return False
+    world.free_bake(scene)
+    _tune(scene, model, plan, rig.placement, rig.shown_at)
+    return True
+
+
+def note_summary(scene: Any, summary: dict[str, Any], model: Model) -> None:
+    """Keep what the panel shows of a build."""
+    holder = scene.tumbledown.built
+    grounded = model.contacts.pairs[model.contacts.pairs[:, 1] == GROUND, 0]
+    sets = {
+        "untouched": np.flatnonzero(model.untouched),
+        "unsupported": np.flatnonzero(~model.standing),
+        "supports": np.union1d(np.flatnonzero(model.groups.support), grounded),
+    }
+    holder["sets"] = {key: rows.tolist() for key, rows in sets.items()}
+    holder["summary"] = json.dumps(summary)
+
+
+def _install(
+    scene: Any,
+    model: Model,
+    plan: Plan,
+    placement: Placement,
+    folders: dict[str, Any],
+    shown: list[Any],
+    sources: Sources,
+) -> None:
+    holder = bpy.data.meshes.new("Tumbledown records")
+    holder["world"] = world.remember(scene)
+    for (key, folder), title in zip(folders.items(), _TITLES, strict=True):
+        holder[key], folder[MADE], folder.name = folder, True, title
+        folder.hide_render = key not in ("root", "pieces")
+        folder.hide_viewport = key not in ("root", "pieces", "supports")
+    scene.tumbledown.built = holder
+    scene.tumbledown.format = model.scenario.format  # Blender stores no value left at its default
+    world.free_bake(scene)
+    physical = [folders[key] for key in ("bodies", "parts", "strikers")]
+    world.enter(scene, physical, folders["joints"])
+
+    bodies = folders["bodies"].objects[:]
+    shape_bodies(plan.colliders, placement.scale, folders)
+    shape_strikers(folders["strikers"])
+    connect_constraints(model, plan.constraints, bodies, folders["joints"])
+    grounded = model.joints.pairs[model.joints.pairs[:, 1] == GROUND, 0]
+    for element in np.union1d(np.flatnonzero(model.groups.support), grounded):
+        folders["supports"].objects.link(bodies[element])
+        bodies[element].show_in_front = True
+
+    at_rest = np.tile(np.eye(4), (len(shown), 1, 1))
+    at_rest[:, :3, :3] = model.bodies.axes.transpose(0, 2, 1)
+    at_rest[:, :3, 3] = placement.to_scene(model.bodies.centroid).astype(np.float32)
+    follow(shown, bodies, np.linalg.inv(at_rest) @ parent_matrices(shown))
+    for item in shown:
+        if MADE in item:
+            folders["pieces"].objects.link(item)
+    used = {sources.owners[k] for k in (*model.structure.source, *model.structure.dropped)} - {None}
+    hide(list(used - set(shown)))
+    note_sources(sources.owners, used)
+    holder["instanced"] = np.flatnonzero(sources.instanced).tolist()
+    _tune(scene, model, plan, placement, np.array([item.location[:] for item in shown]))
+    for key in FOLDERS[1:]:
+        folders["root"].children.link(folders[key])
+    scene.collection.children.link(folders["root"])
+
+
+def _tune(scene: Any, model: Model, plan: Plan, placement: Placement, shown_at: Any) -> None:
+    holder, bodies = scene.tumbledown.built, model.bodies
+    rig = Rig(
+        placement,
+        bodies.centroid,
+        bodies.axes,
+        plan.gauges,
+        plan.constraints.joint,
+        model.removed_at,
+        model.groups.support,
+        plan.softness,
+        shown_at,
+        bodies.thickness,
+    )
+    store(holder, model, model.scenario, rig)
+    weigh_bodies(model, plan.friction, holder["bodies"])
+    keep_time(scene, rig, model.scenario, anew=True)
+    set_thresholds(
+        holder["joints"], breaking_impulses(plan.constraints, placement.scale, holder["substep"])
+    )
+    holder["layout"], holder["token"] = _layout(model, plan), uuid.uuid4().hex
+
+
+def _layout(model: Model, plan: Plan) -> str:
+    """A fingerprint of all that is fixed when the objects are made."""
+    constraints, bullet = plan.constraints, model.scenario.bullet
+    digest = hashlib.sha256(repr((bullet.hold, bullet.strikers)).encode())
+    digest.update("\n".join(folder_names(model, constraints)).encode())
+    for array in (
+        constraints.joint,
+        constraints.role,
+        model.joints.kind,
+        model.joints.anchor,
+        model.groups.support,
+    ):
+        digest.update(array.tobytes())
+    return digest.hexdigest()

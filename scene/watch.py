@@ -1,0 +1,208 @@
+"""Watching a running simulation, so that a joint which fails in one direction lets go in all.
+
+Constraints are switched off on their evaluated copies. That reaches Bullet at once and leaves the
+file as it was; changing an original between two frames can crash Blender.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..model.arrays import Bools, Floats, Ints, length, unit
+from ..model.joints import DRY
+from ..solver.bullet.breaks import find_breaks
+from ..solver.bullet.softness import Clock
+from .marks import BODY, CONSTRAINT
+from .records import load_rig, load_scenario
+from .timeline import gravity_at, keep_time, read_timeline
+
+
+class Watch:
+    """The state of one build's simulation. It holds no Blender data, which undo would spoil."""
+
+    def __init__(self, scene: Any) -> None:
+        holder = scene.tumbledown.built
+        self.token = holder["token"]
+        self.rig, self.scenario = load_rig(holder), load_scenario(holder)
+        self.timeline = read_timeline(scene)
+        self.last_frame = scene.frame_current
+        self.objects = len(scene.objects)
+        self._numbers: dict[str, tuple[bytes, Ints]] = {}
+        self.touched = True  # evaluated copies may differ from their originals
+        self._forget()
+
+    def _forget(self) -> None:
+        joints = len(self.rig.gauges.pairs)
+        self.reached = 0  # frames simulated
+        self.holding = np.ones(joints, bool)
+        self.broken_at = np.full(joints, np.nan)
+        self.broken_in = np.full(joints, -1)
+        self.taken = np.zeros(len(self.rig.centroid), bool)  # deleted or moved away by the user
+        self.speed = 1.0  # of the current frame, as a share of the longest
+        self.asleep = self.scenario.bullet.hold
+
+    def before_frame(self, scene: Any) -> None:
+        cache, depsgraph = scene.rigidbody_world.point_cache, bpy.context.view_layer.depsgraph
+        step = scene.frame_current - scene.frame_start
+        if step <= 1:
+            self.timeline = keep_time(scene, self.rig, self.scenario)
+        if step <= 1 or len(scene.objects) != self.objects:
+            self.objects = len(scene.objects)
+            if ((taken := self._taken_away(scene)) != self.taken).any():
+                scene.rigidbody_world.solver_iterations += 0  # outdates the cached frames
+            if step == 1 and cache.is_outdated:  # Blender is about to start Bullet afresh
+                self._restore(scene, depsgraph)
+                self._forget()
+            self.taken = taken
+        if depsgraph.scene_eval and 0 <= step < len(self.timeline.times):
+            # Blender may step Bullet before it evaluates the driver, which holds the same value.
+            gravity = gravity_at(scene, self.rig, self.scenario, self.timeline, step)
+            depsgraph.scene_eval.path_resolve("gravity", False).foreach_set(
+                gravity.astype(np.float32)
+            )
+
+    def after_frame(self, scene: Any, depsgraph: Any) -> None:
+        world = scene.rigidbody_world
+        step = scene.frame_current - self.timeline.start
+        stepped = (
+            scene.frame_current == self.last_frame + 1 and 0 < step < len(self.timeline.times) - 1
+        )
+        self.last_frame = scene.frame_current
+        if not stepped or not (step == self.reached + 1 or world.point_cache.is_outdated):
+            return  # a jump, or a frame from the cache
+        self.reached = step
+        gauges, time = self.rig.gauges, self.timeline.times[step]
+        position, rotation, present = self.poses(scene)
+        gone = np.append((self.rig.removed_at <= time + 1e-6) | self.taken, False) | ~present
+        loose = self.holding & gone[gauges.pairs].any(axis=1)
+
+        clock = Clock(
+            self.timeline.frame_seconds, world.substeps_per_frame, world.solver_iterations
+        )
+        watched = np.flatnonzero(self.holding & ~loose)
+        broken, mode = find_breaks(gauges, watched, position, rotation, clock.softness)
+        bonded = gauges.kind[broken] != DRY
+        self.broken_at[broken[bonded]], self.broken_in[broken[bonded]] = time, mode[bonded]
+        self.holding[broken] = self.holding[loose] = False
+        # With one threshold Bullet has broken the whole joint itself.
+        loose[broken[~bonded] if self.scenario.thresholds == "single" else broken] = True
+        with _quietly(scene):
+            for empty in self._pick(scene, "joints", loose[self.rig.constraint_joint]):
+                empty.evaluated_get(depsgraph).rigid_body_constraint.enabled = False
+                self.touched = True
+            self._steer(scene, depsgraph, step)
+
+    def poses(self, scene: Any) -> tuple[Floats, Floats, Bools]:
+        """Each centroid in metres, its turn from rest, and whether its collider still exists.
+
+        The last row is the ground's.
+        """
+        rig = self.rig
+        objects, element = self._numbered(scene, "bodies")
+        matrices = np.empty((len(element), 4, 4), np.float32)
+        if len(element):
+            objects.foreach_get("matrix_world", matrices.ravel())
+        present = np.isin(np.arange(len(rig.centroid) + 1), element)
+        present[-1] = True
+        own = (element >= 0) & (element < len(rig.centroid))
+        matrices, element = matrices[own].astype(float), element[own]
+        position = np.vstack([rig.centroid, np.zeros(3)])
+        position[element] = matrices[:, 3, :3] * rig.placement.scale - rig.placement.origin
+        rotation = np.tile(np.eye(3), (len(position), 1, 1))
+        rotation[element] = unit(matrices[:, :3, :3]).transpose(0, 2, 1) @ rig.axes[element]
+        return position, rotation, present
+
+    def _steer(self, scene: Any, depsgraph: Any, step: int) -> None:
+        """Set what the next frame needs besides its joints."""
+        for body in self._pick(scene, "bodies", np.append(self.taken, False)):
+            evaluated = body.evaluated_get(depsgraph).rigid_body
+            if evaluated.enabled:
+                evaluated.enabled, evaluated.collision_collections[0], self.touched = (
+                    False,
+                    False,
+                    True,
+                )
+        if self.asleep and 0 < self.scenario.bullet.hold_until_frame <= scene.frame_current:
+            self.asleep, self.touched = False, True
+            for body in self._pick(scene, "bodies", np.append(~self.rig.support, False)):
+                body.evaluated_get(depsgraph).rigid_body.use_deactivation = False
+        speed = np.diff(self.timeline.times[step : step + 2])[0] / self.timeline.frame_seconds
+        if abs(speed / self.speed - 1) > 1e-4:  # the user has keyframed slow motion
+            self.speed, self.touched = speed, True
+            for empty in self._pick(scene, "joints", self.holding[self.rig.constraint_joint]):
+                threshold = empty.rigid_body_constraint.breaking_threshold * speed
+                empty.evaluated_get(depsgraph).rigid_body_constraint.breaking_threshold = threshold
+
+    def _restore(self, scene: Any, depsgraph: Any) -> None:
+        if not self.touched:
+            return
+        self.touched = False
+        with _quietly(scene):
+            for empty in self._pick(scene, "joints", np.ones(len(self.rig.constraint_joint), bool)):
+                own, copy = (
+                    empty.rigid_body_constraint,
+                    empty.evaluated_get(depsgraph).rigid_body_constraint,
+                )
+                if copy and (copy.enabled, copy.breaking_threshold) != (
+                    own.enabled,
+                    own.breaking_threshold,
+                ):
+                    copy.enabled, copy.breaking_threshold = own.enabled, own.breaking_threshold
+            for body in self._pick(scene, "bodies", np.ones(len(self.taken) + 1, bool)):
+                own, copy = body.rigid_body, body.evaluated_get(depsgraph).rigid_body
+                if copy and (copy.enabled, copy.use_deactivation) != (
+                    own.enabled,
+                    own.use_deactivation,
+                ):
+                    copy.enabled, copy.use_deactivation = own.enabled, own.use_deactivation
+                    copy.collision_collections[0] = own.collision_collections[0]
+
+    def _taken_away(self, scene: Any) -> Bools:
+        """The elements whose visible object the user has deleted, or moved out of its place."""
+        shown = [
+            (parent[BODY], item.location)
+            for item in scene.objects
+            if (parent := item.parent) and BODY in parent and not item.rigid_body
+        ]
+        shown = [(element, at) for element, at in shown if element < len(self.taken)]
+        element = np.array([number for number, _ in shown], int)
+        moved = np.array([at[:] for _, at in shown]).reshape(-1, 3) - self.rig.shown_at[element]
+        stays = length(moved) * self.rig.placement.scale < self.rig.thickness[element]
+        return ~np.isin(np.arange(len(self.taken)), element[stays])
+
+    def _numbered(self, scene: Any, folder: str) -> tuple[Any, Ints]:
+        """A collection's objects, and the element or constraint that each is; -1 if none."""
+        if (collection := scene.tumbledown.built.get(folder)) is None:
+            return [], np.empty(0, int)
+        objects = collection.all_objects
+        identity = np.empty(len(objects), np.int32)
+        objects.foreach_get("session_uid", identity)
+        if self._numbers.get(folder, (None,))[0] != identity.tobytes():
+            key, part = (
+                (BODY, "rigid_body")
+                if folder == "bodies"
+                else (CONSTRAINT, "rigid_body_constraint")
+            )
+            numbers = [item.get(key, -1) if getattr(item, part) else -1 for item in objects]
+            self._numbers[folder] = (identity.tobytes(), np.array(numbers, int))
+        return objects, self._numbers[folder][1]
+
+    def _pick(self, scene: Any, folder: str, wanted: Bools) -> list[Any]:
+        if not wanted.any():
+            return []
+        objects, number = self._numbered(scene, folder)
+        listed = objects[:]
+        return [listed[k] for k in np.flatnonzero(np.append(wanted, False)[number])]
+
+
+@contextmanager
+def _quietly(scene: Any) -> Iterator[None]:
+    """Blender outdates the cache of the context's scene on any change. Without one, it cannot."""
+    if scene.rigidbody_world.point_cache.is_baking:  # in another thread, which has no context
+        yield
+    else:
+        with bpy.context.temp_override(scene=None):
+            yield

@@ -1,0 +1,64 @@
+"""Joining the scene's rigid body world, and leaving it as it was found."""
+
+from typing import Any
+
+import bpy
+
+from .marks import delete, is_made
+
+_SETTINGS = ("substeps_per_frame", "solver_iterations", "enabled")
+_RANGE = ("frame_start", "frame_end")
+_SLOTS = {"collection": "RigidBodyWorld", "constraints": "RigidBodyConstraints"}
+
+
+def remember(scene: Any) -> dict[str, Any]:
+    world = scene.rigidbody_world
+    before = {"gravity": list(scene.gravity), "animated": scene.animation_data is not None}
+    if world:
+        before |= {name: getattr(world, name) for name in _SETTINGS}
+        before |= {name: getattr(world.point_cache, name) for name in _RANGE}
+        before |= {slot: getattr(world, slot) is not None for slot in _SLOTS}
+    return before
+
+
+def enter(scene: Any, bodies: list[Any], constraints: Any) -> None:
+    """Blender gives every object of a collection its rigid body when the world is assigned it."""
+    if scene.rigidbody_world is None:
+        with bpy.context.temp_override(scene=scene):
+            bpy.ops.rigidbody.world_add()
+    world = scene.rigidbody_world
+    world.enabled = True
+    for (slot, name), folders in zip(_SLOTS.items(), (bodies, [constraints]), strict=True):
+        collection = getattr(world, slot) or bpy.data.collections.new(name)
+        for folder in folders:
+            collection.children.link(folder)
+        setattr(world, slot, collection)
+
+
+def free_bake(scene: Any) -> None:
+    """Also makes Blender forget the frames that it has cached."""
+    if world := scene.rigidbody_world:
+        if world.point_cache.is_baked:
+            with bpy.context.temp_override(scene=scene, point_cache=world.point_cache):
+                bpy.ops.ptcache.free_bake()
+        world.solver_iterations = world.solver_iterations
+
+
+def leave(scene: Any, before: dict[str, Any]) -> None:
+    scene.driver_remove("gravity")
+    scene.gravity = before["gravity"]
+    data = scene.animation_data
+    if data and not (before["animated"] or data.action or data.drivers or data.nla_tracks):
+        scene.animation_data_clear()
+    if (world := scene.rigidbody_world) is None:
+        return
+    added = [getattr(world, slot) for slot in _SLOTS if not before.get(slot)]
+    delete(own for own in added if own and all(map(is_made, own.all_objects)))
+    if "enabled" in before:
+        for name in _SETTINGS:
+            setattr(world, name, before[name])
+        for name in _RANGE:
+            setattr(world.point_cache, name, before[name])
+    elif world.collection is None and world.constraints is None:
+        with bpy.context.temp_override(scene=scene):
+            bpy.ops.rigidbody.world_remove()
