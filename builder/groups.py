@@ -16,10 +16,8 @@ GROUND_GROUP = "ground"
 
 def check_materials(scenario: Scenario) -> None:
     """Refuse a wrong material before the slow work starts."""
-    users = (*scenario.group, *scenario.joint)
-    for name in filter(
-        None, (scenario.material, *scenario.materials, *(u.material for u in users))
-    ):
+    used = [group.material for group in scenario.group] + [r.material for r in scenario.joint]
+    for name in filter(None, (scenario.material, *scenario.materials, *used)):
         find_material(name, scenario.materials)
 
 

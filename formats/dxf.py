@@ -22,7 +22,7 @@ _DEEPEST_BLOCK = 32
 def read_dxf(path: Path) -> Meshes:
     """A layer counts as a collection. The loose 3D faces of one layer form one mesh."""
     try:
-        document = ezdxf.readfile(path)  # type: ignore[attr-defined]
+        document = ezdxf.readfile(path)
     except Exception as error:  # ezdxf raises whatever its parsing meets
         raise InputError(
             f"{path} is cut short, or is no DXF file ({error}). Export it again."

@@ -20,6 +20,7 @@ def _off_the_grid(model: Any, placement: Any) -> Any:
     """The same placement as a local one, if the grid's axes are straight."""
     point = _crossing(placement.PlacementLocation)
     reference = placement.PlacementRefDirection
+    toward: Any
     if reference is None:
         toward = np.array([1.0, 0.0])
     elif reference.is_a("IfcDirection"):

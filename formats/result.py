@@ -46,7 +46,7 @@ class FrameWriter:
         self.path = folder / FRAMES
         header = {"descr": "<f4", "fortran_order": False, "shape": (frames, elements, 7)}
         with self.path.open("wb") as file:
-            np.lib.format.write_array_header_1_0(file, header)
+            np.lib.format.write_array_header_1_0(file, header)  # type: ignore[no-untyped-call]
 
     def append(self, position: Floats, quaternion: Floats) -> None:
         with self.path.open("ab") as file:

@@ -37,7 +37,7 @@ def read_structure(
     check_file(path)
     if (module := READERS.get(path.suffix.lower())) is None:
         raise InputError(
-            f"{path} is in no format that can be read. Give a .blend, .toml, {', '.join(READERS)} file."
+            f"{path} is in no known format. Give a .blend, .toml, {', '.join(READERS)} file."
         )
     reading = getattr(import_module(f".{module}", __package__), f"read_{module}")(path)
     found: Meshes = (yield from reading) if isinstance(reading, Generator) else reading

@@ -22,7 +22,7 @@ def to_solid(mesh: Mesh, *, traced: bool = False) -> Manifold | None:
     arrays = manifold3d.Mesh64(
         np.ascontiguousarray(mesh.vertices, float),
         np.ascontiguousarray(mesh.triangles, np.uint64),
-        **origins,  # type: ignore[arg-type]
+        **origins,
     )
     solid = Manifold(arrays)
     return None if solid.is_empty() else solid

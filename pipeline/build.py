@@ -23,7 +23,7 @@ from ..scene.meshes import import_structure
 from ..scene.records import Placement, load_rig, load_scenario, load_survey
 from ..scene.relabel import find_sources, relabel
 from ..scene.rigging import note_summary, retune, rig_scene
-from ..scene.settings import read_settings, write_settings
+from ..scene.settings import note_applied, read_settings, write_settings
 from ..scene.stage import set_stage
 from ..scene.timeline import read_timeline
 from ..solver.bullet.plan import Plan, check_size, make_plan
@@ -108,6 +108,7 @@ def build_source(source: Source, options: dict[str, Any]) -> Work[Build]:
             raise InputError(f"'{source.name}' is a Blender scene, where Z is up. Leave out --up.")
         built = yield from build_scene(scene, scenario, [])
         write_settings(scene, scenario)
+        note_applied(scene)
         return built
 
     timings, scenario = _Timings(), make_scenario(source, None, options)
@@ -191,4 +192,5 @@ def _finish(
         "timings_s": timings.seconds,
     }
     note_summary(scene, summary, model)
+    note_applied(scene)
     return Build(scene, model, summary)

@@ -66,6 +66,6 @@ def _ground(structure: Structure, search: Search) -> float | None:
     if level > lowest + 1e-4:
         raise InputError(
             f"The ground level of {search.ground_level_m:g} m lies above the lowest point, at "
-            f"{lowest + structure.origin[2]:g} m. Lower it, or mark the buried elements as supports."
+            f"{lowest + structure.origin[2]:g} m. Lower it, or mark buried elements as supports."
         )
     return level

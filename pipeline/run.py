@@ -65,8 +65,7 @@ def run(source: Source, options: dict[str, Any], folder: Path) -> Work[Result]:
 
 def _simulate(built: Build, scratch: Path) -> Work[tuple[dict[str, Any], stored.Record]]:
     scene, model = built.scene, built.model
-    scene.frame_end = last_frame(scene, model.scenario.duration_s)
-    frames = scene.frame_end - scene.frame_start + 1
+    frames = last_frame(scene, model.scenario.duration_s) - scene.frame_start + 1
     writer = stored.FrameWriter(scratch, frames, len(model.structure))
     latest = [model.bodies.centroid] * 2
 
@@ -78,7 +77,7 @@ def _simulate(built: Build, scratch: Path) -> Work[tuple[dict[str, Any], stored.
         latest[:] = latest[1], position[:-1]
 
     start = time.perf_counter()
-    watch = yield from bake(scene, record)
+    watch = yield from bake(scene, model.scenario.duration_s, record)
     built.summary["timings_s"]["simulate"] = time.perf_counter() - start
 
     times = watch.timeline.times[:frames]
@@ -86,7 +85,7 @@ def _simulate(built: Build, scratch: Path) -> Work[tuple[dict[str, Any], stored.
     rows = counted(model, simulated)
     summary = {"format": stored.FORMAT, "engine": model.scenario.engine, "simulated_s": simulated}
     summary |= judge(model, latest[1], simulated)
-    summary |= {"joints_broken": int(np.isfinite(watch.broken_at).sum()), **built.summary}
+    summary |= {"joints_broken": watch.broken, **built.summary}
     speed = length(latest[1] - latest[0])[rows].max(initial=0) / (times[-1] - times[-2])
     if speed > _AT_REST and summary["verdict"] != "global collapse":
         summary["warnings"].append(

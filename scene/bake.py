@@ -23,10 +23,14 @@ def last_frame(scene: Any, seconds: float) -> int:
     return timeline.start + timeline.step_at(seconds)
 
 
-def bake(scene: Any, each_frame: Callable[[Watch], None] | None = None) -> Work[Watch]:
-    """Bake the scene's frame range. Afterwards it plays without the add-on."""
+def bake(
+    scene: Any, seconds: float | None, each_frame: Callable[[Watch], None] | None = None
+) -> Work[Watch]:
+    """Bake up to `seconds`, or the scene's last frame. Then it plays without the add-on."""
     if scene.tumbledown.built is None or scene.rigidbody_world is None:
         raise InputError(f"'{scene.name}' has no build to bake. Click Build constraints first.")
+    if seconds:
+        scene.frame_end = last_frame(scene, seconds)
     cache, frames = scene.rigidbody_world.point_cache, range(scene.frame_start, scene.frame_end + 1)
     free_bake(scene)
     cache.frame_end = scene.frame_end

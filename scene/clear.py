@@ -39,7 +39,7 @@ def clear(scene: Any) -> None:
     _rescue(scene, folders, made)
     before = holder["world"].to_dict()
     scene.tumbledown.built = None
-    delete([*made, *folders, holder])
+    delete([*made, *folders, holder, *filter(None, [holder.get("text")])])
     delete(own for own in bpy.data.materials if MADE in own and not own.users)
     world.leave(scene, before)
     if frame != scene.frame_current:

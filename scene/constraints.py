@@ -19,7 +19,7 @@ _FAR = 1e9
 
 # The limits of a generic constraint for each role. Unlike the plain generic one, that with
 # springs keeps a one-sided limit in the solver all the time, so it neither overshoots nor chatters.
-_LIMITS = {
+_LIMITS: dict[str, dict[str, tuple[float, float]]] = {
     "compression": {"lin_z": (0, _FAR)},
     "tension": {"lin_z": (-_FAR, 0)},
     "shear": {"lin_x": (0, 0), "lin_y": (0, 0)},

@@ -13,7 +13,7 @@ from ..model.arrays import Floats, Ints
 from ..model.errors import InputError, listing
 from ..model.structure import Mesh, Structure, assemble
 from .animation import moves
-from .marks import BEFORE, LABEL_PROPERTIES, SCENERY, TAGS, is_made, metres_per_unit
+from .marks import BEFORE, LABEL_PROPERTIES, SCENERY, TAGS, UNREAD, is_made, metres_per_unit
 
 _SHAPED = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
@@ -101,7 +101,14 @@ def read_objects(scene: Any, objects: list[Any]) -> tuple[Structure, Sources]:
     if not meshes:
         raise InputError(f"{listing(empty)} have no faces. Select solid meshes.")
     notes = [f"{listing(empty)} have no faces, and were left out."] if empty else []
-    return assemble(meshes, labels).noting(*notes), sources
+    imports = (own for own in scene.collection.children_recursive if own.get(UNREAD))
+    unread = [
+        line
+        for own in imports
+        if not read.isdisjoint(own.all_objects)
+        for line in own[UNREAD].split("\n")
+    ]
+    return assemble(meshes, labels).noting(*notes, unread=unread), sources
 
 
 @contextmanager

@@ -11,6 +11,7 @@ BODY, CONSTRAINT, MADE = "tumbledown_body", "tumbledown_constraint", "tumbledown
 STAND_IN = "tumbledown_element"  # on a stand-in: the name of its element
 BEFORE = "tumbledown_before"  # on a user's object: what Clear puts back
 SCENERY = "tumbledown_scenery"  # on a mesh that is never an element
+UNREAD = "tumbledown_unread"  # on an imported collection: what was left out, a line each
 TAGS = "tumbledown_tags"  # on a user's object: its tags, a line each
 
 # Labels of a structure, and the custom properties that hold them on imported objects.

@@ -9,7 +9,8 @@ import numpy as np
 from ..model.arrays import Floats, Ints
 from ..model.progress import Work
 from ..model.structure import Structure
-from .marks import LABEL_PROPERTIES, delete, metres_per_unit
+from .marks import LABEL_PROPERTIES, UNREAD, delete, metres_per_unit
+from .selection import select_only
 
 ORIGIN = "tumbledown_origin_m"  # on an imported collection: add it to get the file's coordinates
 
@@ -36,6 +37,7 @@ def import_structure(scene: Any, structure: Structure, name: str) -> Work[list[A
     centres = (low + high) / 2
     root = bpy.data.collections.new(name)
     root[ORIGIN] = structure.origin.tolist()
+    root[UNREAD] = "\n".join(structure.unread)
     made, folders = [root], {"": root}
     objects: list[Any] = [None] * len(structure)
     try:
@@ -68,6 +70,8 @@ def import_structure(scene: Any, structure: Structure, name: str) -> Work[list[A
         delete(made)
         raise
     scene.collection.children.link(root)
+    bpy.context.view_layer.update()
+    select_only(bpy.context.view_layer, objects)
     return objects
 
 

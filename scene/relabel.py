@@ -7,13 +7,8 @@ from ..model.arrays import texts
 from ..model.errors import InputError, listing
 from ..model.structure import Structure
 from .elements import Sources, collection_paths, object_labels
-from .marks import BEFORE, BODY, STAND_IN
-
-
-def shown_by_element(scene: Any) -> dict[int, Any]:
-    """The visible object of each element that still has one."""
-    shown = (item for item in scene.objects if BEFORE in item or STAND_IN in item)
-    return {item.parent[BODY]: item for item in shown if item.parent and BODY in item.parent}
+from .marks import BEFORE, STAND_IN
+from .selection import shown_by_element
 
 
 def find_sources(scene: Any, structure: Structure) -> Sources:

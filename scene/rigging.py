@@ -81,6 +81,10 @@ def note_summary(scene: Any, summary: dict[str, Any], model: Model) -> None:
     }
     holder["sets"] = {key: rows.tolist() for key, rows in sets.items()}
     holder["summary"] = json.dumps(summary)
+    if summary["warnings"] and "text" not in holder:
+        holder["text"] = bpy.data.texts.new("Tumbledown warnings")
+    if holder.get("text"):
+        holder["text"].from_string("\n".join(summary["warnings"]))
 
 
 def _install(
@@ -103,6 +107,9 @@ def _install(
     world.free_bake(scene)
     physical = [folders[key] for key in ("bodies", "parts", "strikers")]
     world.enter(scene, physical, folders["joints"])
+    # Bullet works on the evaluated copies of constraints only if something draws their
+    # collection into the dependency graph, as this reference does. `Watch` relies on that.
+    holder["constraints"] = scene.rigidbody_world.constraints
 
     bodies = folders["bodies"].objects[:]
     shape_bodies(plan.colliders, placement.scale, folders)

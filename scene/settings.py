@@ -1,12 +1,15 @@
 """A scene's settings to and from a `Scenario`."""
 
+import hashlib
 import re
 from dataclasses import fields
+from itertools import count
 from typing import Any
 
 from ..materials.library import find_material
 from ..model.errors import InputError
 from ..model.events import EVENTS
+from ..model.model import Material
 from ..model.scenario import FORMAT, Bullet, Group, JointRule, MaterialEntry, Scenario, Search
 from ..model.schema import from_table, to_table
 
@@ -55,11 +58,49 @@ def write_settings(scene: Any, scenario: Scenario) -> None:
                 entry.first, entry.second = item["between"]
     settings.materials.clear()
     for material in materials:
-        values = {key: value for key, (value, _) in material.values.items()}
-        if material.bending == min(material.tension, material.compression):
-            del values["bending_mpa"]
-        source = scenario.materials[material.name].source
-        _assign(settings.materials.add(), {"name": material.name, "source": source, **values})
+        _add_material(settings, material).source = scenario.materials[material.name].source
+
+
+def add_item(scene: Any, where: str) -> Any:
+    """A new entry in one of the settings' lists, with a name that no other has."""
+    settings = scene.tumbledown
+    entries = getattr(settings, where)
+    if where == "materials":
+        own = read_settings(scene).materials if settings.material in entries else None
+        entry = _add_material(settings, find_material(settings.material, own))
+    else:
+        entry = entries.add()
+    if where in ("materials", "group"):
+        stem = "my-material" if where == "materials" else "group"
+        entry.name = next(name for k in count(1) if (name := f"{stem}-{k}") not in entries)
+    return entry
+
+
+def note_applied(scene: Any) -> None:
+    scene.tumbledown.built["settings"] = _stamp(scene.tumbledown)
+
+
+def is_stale(scene: Any) -> bool:
+    """Whether the settings have changed since the build, or its update."""
+    return bool(scene.tumbledown.built.get("settings") != _stamp(scene.tumbledown))
+
+
+def _stamp(group: Any) -> str:
+    values = [getattr(group, name) for name in _plain(group) if not name.endswith("seconds")]
+    for spec in group.bl_rna.properties:
+        if spec.type == "COLLECTION":
+            values += map(_stamp, getattr(group, spec.identifier))
+        elif spec.identifier in ("search", "bullet"):
+            values.append(_stamp(getattr(group, spec.identifier)))
+    return hashlib.sha256(repr(values).encode()).hexdigest()
+
+
+def _add_material(settings: Any, material: Material) -> Any:
+    values = {key: value for key, (value, _) in material.values.items()}
+    if material.bending == min(material.tension, material.compression):
+        del values["bending_mpa"]
+    _assign(entry := settings.materials.add(), {"name": material.name, **values})
+    return entry
 
 
 def _plain(group: Any) -> list[str]:

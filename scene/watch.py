@@ -44,6 +44,10 @@ class Watch:
         self.speed = 1.0  # of the current frame, as a share of the longest
         self.asleep = self.scenario.bullet.hold
 
+    @property
+    def broken(self) -> int:
+        return int(np.isfinite(self.broken_at).sum())
+
     def before_frame(self, scene: Any) -> None:
         cache, depsgraph = scene.rigidbody_world.point_cache, bpy.context.view_layer.depsgraph
         step = scene.frame_current - scene.frame_start

@@ -1,0 +1,1 @@
+"""A click becomes one call: undo, progress and messages."""

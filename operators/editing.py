@@ -1,0 +1,117 @@
+"""Editing the panel's lists, and selecting."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, IntProperty
+
+from ..model.errors import InputError
+from ..scene import selection
+from ..scene.settings import add_item
+
+_LISTS = [
+    ("event", "Event", "Something that happens. It removes the selected objects, if there are any"),
+    ("group", "Group", "Elements that are made alike: the selected objects, if there are any"),
+    ("joint", "Joint Rule", "A mortar, or permissible forces, between two groups"),
+    ("materials", "Material", "Your own, starting from the default material's values"),
+]
+
+
+def _list(*more: tuple[str, str, str]) -> Any:
+    return EnumProperty(
+        name="List", description="Which of the panel's lists", items=[*_LISTS, *more]
+    )
+
+
+def _index() -> Any:
+    return IntProperty(name="Index", description="The entry's place in its list", min=0)
+
+
+class _Quick:
+    bl_options = {"UNDO"}
+    report: Any
+
+    def act(self, context: Any) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> set[str]:
+        try:
+            self.act(context)
+        except InputError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class TUMBLEDOWN_OT_add_entry(_Quick, bpy.types.Operator):
+    bl_idname = "tumbledown.add_entry"
+    bl_label = "Add"
+    bl_description = "Add an entry to the list"
+
+    where: _list()
+
+    def act(self, context: Any) -> None:
+        entry = add_item(context.scene, self.where)
+        selected = list(context.view_layer.objects.selected)
+        if selected and self.where in ("event", "group"):
+            entry.match = selection.selector_for(context.scene, selected)
+
+
+class TUMBLEDOWN_OT_remove_entry(_Quick, bpy.types.Operator):
+    bl_idname = "tumbledown.remove_entry"
+    bl_label = "Remove"
+    bl_description = "Remove this entry from the list"
+
+    where: _list()
+    index: _index()
+
+    def act(self, context: Any) -> None:
+        getattr(context.scene.tumbledown, self.where).remove(self.index)
+
+
+class TUMBLEDOWN_OT_use_selection(_Quick, bpy.types.Operator):
+    bl_idname = "tumbledown.use_selection"
+    bl_label = "Use Selection"
+    bl_description = "Take the selected objects, in place of what is typed. Renaming them is safe"
+
+    where: _list(("supports", "Supports", "The elements that stay in place"))
+    index: _index()
+
+    def act(self, context: Any) -> None:
+        settings = context.scene.tumbledown
+        selector = selection.selector_for(context.scene, list(context.view_layer.objects.selected))
+        if self.where == "supports":
+            settings.supports = selector
+        else:
+            getattr(settings, self.where)[self.index].match = selector
+
+
+class TUMBLEDOWN_OT_select(_Quick, bpy.types.Operator):
+    bl_idname = "tumbledown.select"
+    bl_label = "Select"
+    bl_description = "Select these elements"
+
+    which: EnumProperty(
+        name="Which",
+        description="The elements to select",
+        items=[
+            ("untouched", "Untouched", "Those that touch nothing"),
+            ("unsupported", "Unsupported", "Those with no path to a support"),
+            ("supports", "Supports", "Those that are marked as supports, or stand on the ground"),
+        ],
+    )
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.scene.tumbledown.built is not None
+
+    def act(self, context: Any) -> None:
+        selection.select_elements(context.scene, context.view_layer, self.which)
+
+
+CLASSES = (
+    TUMBLEDOWN_OT_add_entry,
+    TUMBLEDOWN_OT_remove_entry,
+    TUMBLEDOWN_OT_use_selection,
+    TUMBLEDOWN_OT_select,
+)

@@ -1,0 +1,151 @@
+"""Importing models and presets, and saving and loading scenario files."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+
+from ..model.errors import InputError
+from ..model.progress import Work
+from ..presets.catalogue import PRESETS
+from .working import Working
+
+
+class _Browsing(Working):
+    filepath: StringProperty(name="File", description="The file's path", subtype="FILE_PATH")
+    browsed: BoolProperty(
+        name="Browsed", description="Chosen by hand", options={"HIDDEN", "SKIP_SAVE"}
+    )
+
+    @property
+    def path(self) -> Path:
+        return Path(bpy.path.abspath(self.filepath))
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        self.browsed = True
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Any) -> set[str]:
+        if not self.browsed or bpy.app.background:
+            return super().execute(context)
+        return self.start(context)
+
+
+def _only(pattern: str) -> Any:
+    return StringProperty(
+        name="Filter", description="Files to list", default=pattern, options={"HIDDEN"}
+    )
+
+
+class TUMBLEDOWN_OT_import_model(_Browsing, bpy.types.Operator):
+    bl_idname = "tumbledown.import_model"
+    bl_label = "Import Model"
+    bl_description = (
+        "Import the structure of an IFC, OBJ, STL, glTF or DXF file, an object an element"
+    )
+
+    filter_glob: _only("*.ifc;*.ifczip;*.zip;*.obj;*.stl;*.gltf;*.glb;*.dxf")
+    scale: FloatProperty(
+        name="Scale (m per unit)",
+        description="0: as the file says, or else metres",
+        min=0,
+        precision=4,
+    )
+    up: EnumProperty(
+        name="Up",
+        description="The file's axis that points up",
+        items=[
+            ("auto", "Format's Own", "Y in glTF, else Z"),
+            ("y", "Y", "Y up"),
+            ("z", "Z", "Z up"),
+        ],
+    )
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.importing import import_model
+        from ..pipeline.load import Source
+
+        table = {"scale": self.scale or None, "up": None if self.up == "auto" else self.up}
+        return (yield from import_model(context.scene, Source(path=self.path, table=table)))
+
+
+class TUMBLEDOWN_OT_add_preset(Working, bpy.types.Operator):
+    bl_idname = "tumbledown.add_preset"
+    bl_label = "Add Preset"
+    bl_description = "Add a ready-made structure, and take over its settings"
+
+    preset: EnumProperty(
+        name="Preset",
+        description="The structure to add",
+        items=[(name, name, preset.description) for name, preset in PRESETS.items()],
+    )
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.importing import load_scenario
+        from ..pipeline.load import Source
+
+        return (
+            yield from load_scenario(context.scene, Source(preset=self.preset), with_model=True)
+        )
+
+
+class TUMBLEDOWN_OT_load_scenario(_Browsing, bpy.types.Operator):
+    bl_idname = "tumbledown.load_scenario"
+    bl_label = "Load Scenario"
+    bl_description = "Replace the panel's settings with those of a scenario file"
+
+    filter_glob: _only("*.toml")
+    with_model: BoolProperty(
+        name="Import Its Model",
+        description="Also import the model, unless it is a .blend",
+        default=True,
+    )
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.importing import load_scenario
+        from ..pipeline.load import find_source
+
+        if self.path.suffix.lower() != ".toml":
+            raise InputError(f"{self.path} is no scenario file. Choose one that ends in .toml.")
+        return (
+            yield from load_scenario(
+                context.scene, find_source(self.path), with_model=self.with_model
+            )
+        )
+
+
+class TUMBLEDOWN_OT_save_scenario(_Browsing, bpy.types.Operator):
+    bl_idname = "tumbledown.save_scenario"
+    bl_label = "Save Scenario"
+    bl_description = "Write the panel's settings as a scenario file that runs this .blend"
+    bl_options = set()
+
+    filter_glob: _only("*.toml")
+    check_existing: BoolProperty(
+        name="Check Existing",
+        description="Warn before overwriting",
+        default=True,
+        options={"HIDDEN"},
+    )
+
+    def check(self, _context: Any) -> bool:
+        typed = self.filepath
+        self.filepath = str(Path(typed).with_suffix(".toml")) if Path(typed).name else typed
+        return bool(self.filepath != typed)
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.importing import save_scenario
+
+        yield "Saving", 0.0
+        save_scenario(context.scene, bpy.data.filepath, path := self.path.with_suffix(".toml"))
+        return f"Wrote {path}"
+
+
+CLASSES = (
+    TUMBLEDOWN_OT_import_model,
+    TUMBLEDOWN_OT_add_preset,
+    TUMBLEDOWN_OT_load_scenario,
+    TUMBLEDOWN_OT_save_scenario,
+)

@@ -1,0 +1,81 @@
+"""Build, Update, Bake and Clear. Their machinery loads on the first click."""
+
+from typing import Any
+
+import bpy
+
+from ..model.progress import Work
+from ..scene.settings import is_stale, read_settings
+from .working import Working
+
+
+class _OnBuild(Working):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and context.scene.tumbledown.built is not None
+
+
+def _counts(summary: dict[str, Any]) -> str:
+    warnings = f"; {len(summary['warnings'])} warnings in the panel" if summary["warnings"] else ""
+    return f"{summary['elements']:,} elements, {summary['joints']:,} joints{warnings}"
+
+
+class TUMBLEDOWN_OT_build(Working, bpy.types.Operator):
+    bl_idname = "tumbledown.build"
+    bl_label = "Build constraints"
+    bl_description = (
+        "Join the selected meshes where they touch, then press play. With nothing selected, all "
+        "visible meshes. The elements of an earlier build stay in it"
+    )
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.build import build_scene
+
+        scene, selected = context.scene, list(context.view_layer.objects.selected)
+        return _counts((yield from build_scene(scene, read_settings(scene), selected)).summary)
+
+
+class TUMBLEDOWN_OT_update(_OnBuild, bpy.types.Operator):
+    bl_idname = "tumbledown.update"
+    bl_label = "Update"
+    bl_description = "Apply new materials, supports, events and settings, without a new search"
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.build import update_scene
+
+        return _counts(
+            (yield from update_scene(context.scene, read_settings(context.scene))).summary
+        )
+
+
+class TUMBLEDOWN_OT_bake(_OnBuild, bpy.types.Operator):
+    bl_idname = "tumbledown.bake"
+    bl_label = "Bake"
+    bl_description = "Simulate all frames and keep them, for scrubbing, rendering and sharing"
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.build import update_scene
+        from ..scene.bake import bake
+
+        scene = context.scene
+        scenario = read_settings(scene)
+        if is_stale(scene):
+            yield from update_scene(scene, scenario)
+        watch = yield from bake(scene, scenario.seconds)
+        return f"Baked {watch.reached + 1} frames; {watch.broken:,} joints broke"
+
+
+class TUMBLEDOWN_OT_clear(_OnBuild, bpy.types.Operator):
+    bl_idname = "tumbledown.clear"
+    bl_label = "Clear"
+    bl_description = "Take the build out, and give the scene back as it was"
+
+    def work(self, context: Any) -> Work[str]:
+        from ..scene.clear import clear
+
+        yield "Clearing", 0.0
+        clear(context.scene)
+        return "Cleared"
+
+
+CLASSES = (TUMBLEDOWN_OT_build, TUMBLEDOWN_OT_update, TUMBLEDOWN_OT_bake, TUMBLEDOWN_OT_clear)

@@ -1,0 +1,92 @@
+"""An operator that does long work: at once in a script, in slices behind a button."""
+
+import time
+from typing import Any
+
+from ..model.errors import InputError
+from ..model.progress import Work, finish
+
+_SLICE = 0.15  # s of work between redraws, at the least
+_NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM"}
+
+# What the panel shows while an operator works: its stage and how much of that is done.
+progress: list[tuple[str, float]] = []
+
+
+class Working:
+    """Mixed into an operator that defines `work`, which returns a message for the user."""
+
+    bl_options = {"UNDO"}
+    report: Any
+
+    def work(self, context: Any) -> Work[str]:
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return context.mode == "OBJECT" and not progress
+
+    def execute(self, context: Any) -> set[str]:
+        try:
+            self.report({"INFO"}, finish(self.work(context)))
+        except InputError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        return self.start(context)
+
+    def start(self, context: Any) -> set[str]:
+        import bpy
+
+        if bpy.app.background:
+            return self.execute(context)
+        if context.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel(restore_frame=False)
+        self._work, self._paused = self.work(bpy.context), time.monotonic()
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        progress[:] = [("Starting", 0.0)]
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[str]:
+        if event.type == "ESC":
+            self.cancel(context)
+            self.report({"WARNING"}, "Cancelled")
+            return {"CANCELLED"}
+        if event.type != "TIMER":  # other input could change what the work holds
+            return {"PASS_THROUGH" if event.type in _NAVIGATION else "RUNNING_MODAL"}
+        # A heavy scene redraws slowly, so work for longer between its redraws.
+        now = time.monotonic()
+        until = now + min(max(_SLICE, 3 * (now - self._paused)), 2.0)
+        try:
+            while time.monotonic() < until:
+                progress[:] = [next(self._work)]
+        except StopIteration as end:
+            self.cancel(context)
+            self.report({"INFO"}, end.value)
+            return {"FINISHED"}
+        except Exception as error:
+            self.cancel(context)
+            if not isinstance(error, InputError):
+                raise
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        stage, done = progress[0]
+        _show(context, f"{stage}: {done:.0%}. Esc cancels.")
+        self._paused = time.monotonic()
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        progress.clear()
+        context.window_manager.event_timer_remove(self._timer)
+        self._work.close()
+        _show(context, None)
+
+
+def _show(context: Any, text: str | None) -> None:
+    if context.workspace and context.screen:
+        context.workspace.status_text_set(text)
+        for area in context.screen.areas:
+            area.tag_redraw()

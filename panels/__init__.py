@@ -1,0 +1,1 @@
+"""The N-panel. It draws, and holds no logic."""

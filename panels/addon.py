@@ -1,0 +1,40 @@
+"""All that the add-on registers, joined in one place."""
+
+from typing import Any
+
+import bpy
+
+from ..operators import editing, files, simulation
+from ..scene import registration
+from . import main, settings
+
+CLASSES = (*simulation.CLASSES, *files.CLASSES, *editing.CLASSES, *main.CLASSES, *settings.CLASSES)
+_commands: list[Any] = []
+
+
+def _import_menu(menu: Any, _context: Any) -> None:
+    menu.layout.operator(
+        "tumbledown.import_model", text="Structure for Tumbledown (.ifc, .dxf, ...)"
+    )
+
+
+def _command(arguments: list[str]) -> int:
+    from ..cli.commands import main as command
+
+    return command(arguments)
+
+
+def register() -> None:
+    registration.register()
+    for own in CLASSES:
+        bpy.utils.register_class(own)
+    bpy.types.TOPBAR_MT_file_import.append(_import_menu)
+    _commands.append(bpy.utils.register_cli_command("tumbledown", _command))
+
+
+def unregister() -> None:
+    bpy.utils.unregister_cli_command(_commands.pop())
+    bpy.types.TOPBAR_MT_file_import.remove(_import_menu)
+    for own in reversed(CLASSES):
+        bpy.utils.unregister_class(own)
+    registration.unregister()

@@ -1,0 +1,85 @@
+"""The top of the panel: from a model to a build, and what the build found."""
+
+import json
+from typing import Any
+
+import bpy
+
+from ..operators.working import progress
+from ..scene.settings import is_stale
+from .widgets import InSidebar, fields, paragraph
+
+_MOST_WARNINGS = 6
+
+
+class TUMBLEDOWN_PT_main(InSidebar, bpy.types.Panel):
+    bl_label = "Tumbledown"
+
+    def draw(self, context: Any) -> None:
+        layout, settings = self.layout, context.scene.tumbledown
+        row = layout.row(align=True)
+        row.operator("tumbledown.import_model", text="Import", icon="IMPORT")
+        row.operator_menu_enum("tumbledown.add_preset", "preset", text="Preset", icon="HOME")
+        fields(layout, settings, "material", "joints")
+        row = layout.row()
+        row.scale_y = 1.6
+        if progress:
+            row.progress(text=f"{progress[0][0]} (Esc cancels)", factor=progress[0][1])
+        else:
+            row.operator("tumbledown.build", icon="RIGID_BODY_CONSTRAINT")
+        if settings.built is None:
+            return
+        row = layout.row(align=True)
+        for name in ("update", "bake", "clear"):
+            row.operator(f"tumbledown.{name}")
+        world = context.scene.rigidbody_world
+        if is_stale(context.scene):
+            paragraph(layout, context, "Settings have changed. Click Update.", "ERROR")
+        elif world and world.point_cache.is_baked:
+            paragraph(layout, context, "Baked: scrub, render or save.", "CHECKMARK")
+        else:
+            paragraph(layout, context, "Press play from the first frame.", "PLAY")
+        if "summary" in settings.built:
+            _draw_summary(layout.box(), context, settings.built)
+
+
+def _draw_summary(layout: Any, context: Any, built: Any) -> None:
+    summary, column = json.loads(built["summary"]), layout.column(align=True)
+    mass = summary["mass_kg"]
+    for name, value in (
+        ("Elements", f"{summary['elements']:,}"),
+        ("Joints", f"{summary['joints']:,}"),
+        ("Constraints", f"{summary['constraints']:,}"),
+        ("Mass", f"{mass / 1000:,.1f} t" if mass >= 1000 else f"{mass:.3g} kg"),
+    ):
+        row = column.row()
+        row.label(text=name)
+        row.label(text=value)
+    column = layout.column(align=True)
+    for which, text in (
+        ("supports", "Supports"),
+        ("untouched", "Touching nothing"),
+        ("unsupported", "With no support"),
+    ):
+        row, count = column.row(), len(built["sets"][which])
+        row.enabled, row.alert = count > 0, count > 0 and which != "supports"
+        button = row.operator(
+            "tumbledown.select", text=f"{text}: {count:,}", icon="RESTRICT_SELECT_OFF"
+        )
+        button.which = which
+    if joints := built.get("joints"):
+        layout.prop(
+            joints,
+            "hide_viewport",
+            text="Show Constraints",
+            invert_checkbox=True,
+            toggle=1,
+            icon="EMPTY_AXIS",
+        )
+    for warning in summary["warnings"][:_MOST_WARNINGS]:
+        paragraph(layout, context, warning, "ERROR")
+    if (more := len(summary["warnings"]) - _MOST_WARNINGS) > 0:
+        paragraph(layout, context, f"{more} more are in the text 'Tumbledown warnings'.")
+
+
+CLASSES = (TUMBLEDOWN_PT_main,)

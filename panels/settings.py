@@ -1,0 +1,108 @@
+"""The folded parts of the panel, from the common to the expert."""
+
+from dataclasses import fields as dataclass_fields
+from typing import Any
+
+import bpy
+
+from ..model.events import EVENTS
+from .widgets import Folded, add_button, entry, field, fields, selector
+
+
+class TUMBLEDOWN_PT_events(Folded, bpy.types.Panel):
+    bl_label = "Events"
+
+    def draw(self, context: Any) -> None:
+        settings = context.scene.tumbledown
+        for index, event in enumerate(settings.event):
+            box = entry(self.layout, event, "kind", "event", index)
+            for spec in dataclass_fields(EVENTS[event.kind]):
+                if spec.name == "match":
+                    selector(box, event, "match", "event", index)
+                elif spec.name != "kind":
+                    field(box, event, spec.name)
+        add_button(self.layout, "event", "Add Event")
+        fields(self.layout, settings.bullet, "strikers", "hold")
+        if settings.bullet.hold:
+            field(self.layout, settings.bullet, "hold_until_frame")
+
+
+class TUMBLEDOWN_PT_supports(Folded, bpy.types.Panel):
+    bl_label = "Supports"
+
+    def draw(self, context: Any) -> None:
+        settings = context.scene.tumbledown
+        selector(self.layout, settings, "supports", "supports")
+        fields(self.layout, settings.search, "ground", "ground_level_m")
+
+
+class TUMBLEDOWN_PT_groups(Folded, bpy.types.Panel):
+    bl_label = "Groups"
+
+    def draw(self, context: Any) -> None:
+        settings = context.scene.tumbledown
+        for index, group in enumerate(settings.group):
+            box = entry(self.layout, group, "name", "group", index)
+            selector(box, group, "match", "group", index)
+            fields(box, group, "material", "joints", "friction")
+        add_button(self.layout, "group", "Add Group")
+        for index, rule in enumerate(settings.joint):
+            box = entry(self.layout, rule, "first", "joint", index)
+            fields(box, rule, "second", "material", "joints", "friction", "compression_kn")
+            fields(box, rule, "tension_kn", "shear_kn", "bending_knm", "torsion_knm")
+        add_button(self.layout, "joint", "Add Joint Rule")
+
+
+class TUMBLEDOWN_PT_materials(Folded, bpy.types.Panel):
+    bl_label = "Own Materials"
+
+    def draw(self, context: Any) -> None:
+        for index, material in enumerate(context.scene.tumbledown.materials):
+            box = entry(self.layout, material, "name", "materials", index)
+            fields(box, material, "density_kg_m3", "friction", "young_gpa", "compression_mpa")
+            fields(box, material, "tension_mpa", "shear_mpa", "bending_mpa", "source")
+        add_button(self.layout, "materials", "Add Material")
+
+
+class TUMBLEDOWN_PT_joints(Folded, bpy.types.Panel):
+    bl_label = "Contacts and Strengths"
+
+    def draw(self, context: Any) -> None:
+        settings = context.scene.tumbledown
+        fields(self.layout, settings.search, "distance_m", "vertex_pairs", "prepare", "split_loose")
+        self.layout.separator()
+        fields(self.layout, settings, "thresholds", "section", "friction", "cluster_radius_m")
+
+
+class TUMBLEDOWN_PT_solver(Folded, bpy.types.Panel):
+    bl_label = "Solver"
+
+    def draw(self, context: Any) -> None:
+        settings, world = context.scene.tumbledown, context.scene.rigidbody_world
+        field(self.layout, settings, "seconds")
+        fields(self.layout, settings.bullet, "substeps", "iterations", "allow_large")
+        if settings.built and world:
+            text = (
+                f"Now {world.substeps_per_frame} substeps of {world.solver_iterations} iterations"
+            )
+            self.layout.label(text=text)
+
+
+class TUMBLEDOWN_PT_scenario(Folded, bpy.types.Panel):
+    bl_label = "Scenario File"
+
+    def draw(self, _context: Any) -> None:
+        row = self.layout.row(align=True)
+        row.operator("tumbledown.load_scenario", text="Load", icon="FILE_FOLDER")
+        row.operator("tumbledown.save_scenario", text="Save", icon="FILE_TICK")
+
+
+CLASSES = (
+    TUMBLEDOWN_PT_events,
+    TUMBLEDOWN_PT_supports,
+    TUMBLEDOWN_PT_groups,
+    TUMBLEDOWN_PT_materials,
+    TUMBLEDOWN_PT_joints,
+    TUMBLEDOWN_PT_solver,
+    TUMBLEDOWN_PT_scenario,
+)

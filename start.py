@@ -1,0 +1,83 @@
+"""Run Tumbledown from a clone, on a machine that has only Python, pip and git.
+
+    python start.py run frame-collapse    any `tumbledown` command
+    python start.py test                  the tests; further arguments go to pytest
+    python start.py tool benchmark        a script in tools/
+
+The first call makes .venv, with Blender as a Python module (about 1 GB).
+"""
+
+import ctypes.util
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+
+# What Blender's module links against on Linux, and the Debian package that has it.
+LIBRARIES = {
+    "X11": "libx11-6",
+    "Xext": "libxext6",
+    "Xfixes": "libxfixes3",
+    "Xi": "libxi6",
+    "Xrender": "libxrender1",
+    "xkbcommon": "libxkbcommon0",
+    "SM": "libsm6",
+    "GL": "libgl1",
+    "EGL": "libegl1",
+    "gomp": "libgomp1",
+}
+
+
+def call(*command: object) -> None:
+    if subprocess.call([str(word) for word in command], stdout=sys.stderr, cwd=ROOT):
+        sys.exit(f"Set-up failed at: {' '.join(map(str, command))}")
+
+
+def install_libraries() -> None:
+    missing = [own for name, own in LIBRARIES.items() if not ctypes.util.find_library(name)]
+    if sys.platform != "linux" or not missing:
+        return
+    if not shutil.which("apt-get") or not (os.geteuid() == 0 or shutil.which("sudo")):
+        sys.exit(f"Blender needs these libraries (Debian's names): {' '.join(missing)}")
+    apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
+    call(*apt, "update", "-qq")
+    call(*apt, "install", "-y", "-qq", "--no-install-recommends", *missing)
+
+
+def install_packages() -> None:
+    inputs = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
+    stamp, wanted = VENV / "installed", hashlib.sha256(inputs + bytes(ROOT)).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print("Setting up .venv, once ...", file=sys.stderr)
+    tools = ROOT / ".venv-uv"
+    call(sys.executable, "-m", "pip", "install", "-q", "--upgrade", "--target", tools, "uv")
+    uv = next(path for path in tools.glob("*/uv*") if path.stem == "uv" and path.is_file())
+    # There is a bpy for Python 3.11 and 3.13. For any other, uv finds or fetches 3.11.
+    python = sys.executable if sys.version_info[:2] in ((3, 11), (3, 13)) else "3.11"
+    call(uv, "venv", "-q", "--clear", "--python", python, VENV)
+    call(
+        uv, "pip", "install", "-q", "-p", VENV, "-c", "constraints.txt", "-e", ".", "--group", "dev"
+    )
+    stamp.write_text(wanted)
+
+
+def main(arguments: list[str]) -> int:
+    install_libraries()
+    install_packages()
+    python = str(BIN / "python")
+    if arguments[:1] == ["test"]:
+        return subprocess.call([python, "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=ROOT)
+    if arguments[:1] == ["tool"] and arguments[1:]:
+        return subprocess.call([python, str(ROOT / "tools" / f"{arguments[1]}.py"), *arguments[2:]])
+    return subprocess.call([str(BIN / "tumbledown"), *arguments])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

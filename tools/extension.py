@@ -1,0 +1,78 @@
+"""Build the extension's zip for one platform, with the wheels that it needs."""
+
+import argparse
+import importlib.util
+import json
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PLATFORMS = {
+    "linux-x64": [f"manylinux{tag}_x86_64" for tag in ("_2_31", "_2_28", "_2_27", "_2_17", "2014")],
+    "windows-x64": ["win_amd64"],
+    "macos-arm64": ["macosx_14_0_arm64"],
+    "macos-x64": ["macosx_14_0_x86_64"],
+}
+# Blender's Python, the oldest numpy that a Blender with it ships, and those Blenders.
+PYTHONS = {"3.11": ("numpy==1.24.3", "4.2-5.0"), "3.13": ("numpy==2.2.6", "5.1+")}
+
+
+def this_platform() -> str:
+    if sys.platform == "darwin":
+        return "macos-arm64" if platform.machine() == "arm64" else "macos-x64"
+    return "windows-x64" if sys.platform == "win32" else "linux-x64"
+
+
+def blender_tool() -> list[str]:
+    """Blender's own builder and validator, a plain script inside bpy."""
+    spec = importlib.util.find_spec("bpy")
+    assert spec and spec.origin
+    script = next(Path(spec.origin).parent.glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py"))
+    return [sys.executable, str(script)]
+
+
+def build(target: str, python: str, output: Path) -> Path:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    numpy, blenders = PYTHONS[python]
+    needs = [n for n in project["project"]["dependencies"] if not n.startswith(("bpy", "numpy"))]
+    output.mkdir(parents=True, exist_ok=True)
+    archive = output / f"tumbledown-{project['project']['version']}-blender{blenders}-{target}.zip"
+    with tempfile.TemporaryDirectory() as folder:
+        stage = Path(folder)
+        for name in ("__init__.py", "README.md", "LICENSE"):
+            shutil.copy(ROOT / name, stage)
+        for room in {name.split(".")[1] for name in project["tool"]["setuptools"]["packages"][1:]}:
+            shutil.copytree(ROOT / room, stage / room, ignore=shutil.ignore_patterns("__pycache__"))
+        download = [sys.executable, "-m", "pip", "download", "-q", "--only-binary=:all:"]
+        download += ["--python-version", python, "--dest", str(stage / "wheels")]
+        download += [word for tag in PLATFORMS[target] for word in ("--platform", tag)]
+        subprocess.run([*download, numpy, *needs], check=True)
+        next((stage / "wheels").glob("numpy-*")).unlink()  # Blender has its own
+        wheels = sorted(f"./wheels/{path.name}" for path in (stage / "wheels").iterdir())
+        added = f'platforms = ["{target}"]\nwheels = {json.dumps(wheels)}\n'
+        manifest = (ROOT / "blender_manifest.toml").read_text(encoding="utf-8")
+        (stage / "blender_manifest.toml").write_text(added + manifest, encoding="utf-8")
+        command = ["build", "--source-dir", str(stage), "--output-filepath", str(archive)]
+        subprocess.run([*blender_tool(), *command], check=True)
+    subprocess.run([*blender_tool(), "validate", str(archive)], check=True)
+    return archive
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--platform", choices=PLATFORMS, default=this_platform())
+    parser.add_argument("--python", choices=PYTHONS, help="Blender's; by default a zip for each")
+    parser.add_argument("--output", type=Path, default=ROOT / "dist")
+    options = parser.parse_args()
+    for python in [options.python] if options.python else PYTHONS:
+        archive = build(options.platform, python, options.output)
+        print(f"Wrote {archive} ({archive.stat().st_size / 1e6:.0f} MB)")
+
+
+if __name__ == "__main__":
+    main()
