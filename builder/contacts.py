@@ -163,6 +163,7 @@ def _intersections(faces: Faces, a: Ints, b: Ints, frame: Floats) -> Shapes:
         polygon[rest] = shapely.intersection(
             transform_polygons(own, turn_a[rest], 0 * shift[rest]),
             transform_polygons(other, turn_b[rest], shift[rest]),
+            grid_size=1e-9,  # without a grid, nearly equal polygons can come out empty
         )
     return polygon
 

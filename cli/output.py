@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from rich.console import Console
@@ -48,7 +48,8 @@ def working() -> Iterator[Callable[[str, float], None]]:
                     bar.reset(task, description=stage)
                 bar.update(task, completed=done)
 
-            yield show
+            with redirect_stdout(sys.stderr):
+                yield show
     finally:
         sys.stdout.flush()
         # Blender's prints wait in the C library's buffer.

@@ -71,5 +71,5 @@ def equivalent_rectangle(area: Floats, perimeter: Floats) -> tuple[Floats, Float
 
 
 def rectangle_torsion(short: Floats, long: Floats) -> Floats:
-    """Torque per unit of peak shear stress, within 4% of Saint-Venant's series."""
-    return (short * long) ** 2 / (3 * long + 1.8 * short)
+    """Torque per unit of peak shear stress, by Roark's fit to Saint-Venant's series."""
+    return long * short**2 / 3 / np.polyval([0.91, -1.8023, 0.8865, 0.6095, 1], short / long)

@@ -56,7 +56,10 @@ def _resolve(name: str, own: dict[str, MaterialEntry]) -> tuple[str, dict[str, t
         if wanted in (key, *table.get("aliases", ())):
             values = _resolve(table["base"], {})[1] if "base" in table else {}
             return key, values | {k: (table[k][0], table[k][1]) for k in _KEYS if k in table}
-    raise InputError(f"There is no material '{name}'. {suggest(name, [*own, *_tables()])}")
+    aliases = [alias for table in _tables().values() for alias in table.get("aliases", ())]
+    raise InputError(
+        f"There is no material '{name}'. {suggest(name, [*own, *_tables(), *aliases])}"
+    )
 
 
 @cache

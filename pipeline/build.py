@@ -109,6 +109,7 @@ def build_source(source: Source, options: dict[str, Any]) -> Work[Build]:
         built = yield from build_scene(scene, scenario, [])
         write_settings(scene, scenario)
         note_applied(scene)
+        rewind(scene)
         return built
 
     timings, scenario = _Timings(), make_scenario(source, None, options)
@@ -138,6 +139,7 @@ def build_source(source: Source, options: dict[str, Any]) -> Work[Build]:
         yield from rig_scene(
             scene, model, plan, placement, Sources(objects, [False] * len(objects)), []
         )
+        rewind(scene)
     built = _finish(scene, model, plan, placement, [], timings)
     return replace(built, model=replace(model, structure=structure, scenario=scenario))
 

@@ -83,7 +83,11 @@ def _simulate(built: Build, scratch: Path) -> Work[tuple[dict[str, Any], stored.
     times = watch.timeline.times[:frames]
     simulated = round(float(times[-1]), 6)
     rows = counted(model, simulated)
-    summary = {"format": stored.FORMAT, "engine": model.scenario.engine, "simulated_s": simulated}
+    summary: dict[str, Any] = {
+        "format": stored.FORMAT,
+        "engine": model.scenario.engine,
+        "simulated_s": simulated,
+    }
     summary |= judge(model, latest[1], simulated)
     summary |= {"joints_broken": watch.broken, **built.summary}
     speed = length(latest[1] - latest[0])[rows].max(initial=0) / (times[-1] - times[-2])

@@ -27,7 +27,7 @@ def share_action(source: Any, target: Any) -> None:
 
 def moves(item: Any, seen: frozenset[Any] = frozenset()) -> bool:
     """Whether keyframes or a rigid body of the user's move an object, or one that it follows."""
-    if item is None or item in seen:
+    if item is None or item in seen or BODY in item:
         return False
     if item.animation_data and (
         item.animation_data.nla_tracks
@@ -35,7 +35,7 @@ def moves(item: Any, seen: frozenset[Any] = frozenset()) -> bool:
     ):
         return True
     if item.rigid_body:
-        return bool(item.rigid_body.type == "ACTIVE" and BODY not in item)
+        return bool(item.rigid_body.type == "ACTIVE")
     if item.parent_type == "BONE" and item.parent and item.parent.animation_data:
         return True
     if not item.constraints:

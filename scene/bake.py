@@ -44,5 +44,9 @@ def bake(
         with bpy.context.temp_override(scene=scene, point_cache=cache):
             bpy.ops.ptcache.bake_from_cache()
         return watch_of(scene)
+    except BaseException:
+        free_bake(scene)
+        raise
     finally:
         scene.frame_set(scene.frame_start)
+        watch_of(scene).restore(scene, bpy.context.view_layer.depsgraph)

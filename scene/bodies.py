@@ -35,6 +35,7 @@ def create_bodies(
     colliders: Colliders,
     placement: Placement,
     folders: dict[str, Any],
+    prefix: str,
     made: list[Any],
 ) -> Work[None]:
     """Objects in `folders["bodies"]`, the ground last, and compounds' children in "parts"."""
@@ -47,7 +48,7 @@ def create_bodies(
         return boxes[key]
 
     def mesh(points: Floats, faces: Any = None) -> Any:
-        made.append(data := new_mesh(f"~collider {len(made):07}", points / scale, faces))
+        made.append(data := new_mesh(f"{prefix} collider {len(made):07}", points / scale, faces))
         data[MADE] = True
         return data
 
@@ -58,8 +59,7 @@ def create_bodies(
         return mesh((points - origin) @ colliders.axes[part].T)
 
     def add(folder: str, name: str, data: Any) -> Any:
-        # Blender keeps objects sorted by name: these sort last, where adding is quickest.
-        made.append(item := bpy.data.objects.new(name, data))
+        made.append(item := bpy.data.objects.new(f"{prefix} rigid {name}", data))
         folders[folder].objects.link(item)
         item.display_type, item.hide_render = "BOUNDS", True
         return item
@@ -70,11 +70,11 @@ def create_bodies(
             yield "Making bodies", element / len(bodies.volume)
         parts, centroid = range(*first[element : element + 2]), bodies.centroid[element]
         data = shape(parts[0], centroid) if len(parts) == 1 else box(bodies.half[element])
-        body = add("bodies", f"~body {element:06}", data)
+        body = add("bodies", f"{element:06}", data)
         body[BODY] = element
         for part in parts if len(parts) > 1 else ():
             data = shape(part, colliders.centre[part])
-            child = add("parts", f"~body {element:06} part {part - parts[0]:03}", data)
+            child = add("parts", f"{element:06} part {part - parts[0]:03}", data)
             child[MADE], child.parent = True, body
             offsets.append(bodies.axes[element] @ (colliders.centre[part] - centroid))
     folders["parts"].objects.foreach_set("location", np.ravel(offsets).astype(np.float32) / scale)
@@ -83,7 +83,7 @@ def create_bodies(
     if model.ground is not None:
         size = np.ptp(model.structure.vertices, axis=0).max()
         half = np.array([_GROUND_REACH, _GROUND_REACH, 0.1]) * max(size, 2.0)
-        add("bodies", "~ground", box(half))[BODY] = len(positions)
+        add("bodies", "ground", box(half))[BODY] = len(positions)
         positions = np.vstack([positions, (0, 0, model.ground - half[2] - colliders.clearance / 2)])
         axes = np.concatenate([axes, np.eye(3)[None]])
     place(folders["bodies"], placement.to_scene(positions), axes)
@@ -146,8 +146,8 @@ def create_strikers(
         ):
             skipped.append(item.name)
             continue
-        mesh = new_mesh("~striker", points)
-        striker = bpy.data.objects.new(f"~striker {item.name}", mesh)
+        mesh = new_mesh("striker", points)
+        striker = bpy.data.objects.new(f"{item.name} striker", mesh)
         made += [mesh, striker]
         mesh[MADE] = striker[MADE] = striker.hide_render = True
         striker.parent = item

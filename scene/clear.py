@@ -6,16 +6,14 @@ import bpy
 
 from . import world
 from .following import give_back
-from .marks import BEFORE, MADE, delete, is_made
+from .marks import BEFORE, CONSTRAINT, MADE, delete, is_made
 
 FOLDERS = ("root", "bodies", "parts", "strikers", "supports", "pieces", "joints")
 
 
 def rewind(scene: Any) -> None:
     """Go to the first frame, where everything is at rest."""
-    if scene.frame_current != scene.frame_start or scene.frame_subframe:
-        scene.frame_set(scene.frame_start)
-    bpy.context.view_layer.update()
+    scene.frame_set(scene.frame_start)
 
 
 def clear(scene: Any) -> None:
@@ -39,6 +37,11 @@ def clear(scene: Any) -> None:
     _rescue(scene, folders, made)
     before = holder["world"].to_dict()
     scene.tumbledown.built = None
+    # Freeing a constraint touches its bodies, so it goes first, with any evaluated copy.
+    evaluated = scene.rigidbody_world and world.uses_copies(bpy.context.view_layer.depsgraph)
+    delete(item for item in made if CONSTRAINT in item)
+    if evaluated:
+        bpy.context.view_layer.update()
     delete([*made, *folders, holder, *filter(None, [holder.get("text")])])
     delete(own for own in bpy.data.materials if MADE in own and not own.users)
     world.leave(scene, before)

@@ -55,7 +55,12 @@ def folder_names(model: Model, constraints: Constraints) -> Texts:
 
 
 def create_constraints(
-    model: Model, constraints: Constraints, placement: Placement, parent: Any, made: list[Any]
+    model: Model,
+    constraints: Constraints,
+    placement: Placement,
+    parent: Any,
+    prefix: str,
+    made: list[Any],
 ) -> Work[None]:
     empties = []
     seat = np.arange(len(constraints)) - np.searchsorted(constraints.joint, constraints.joint)
@@ -63,7 +68,9 @@ def create_constraints(
     for row, (joint, number, role) in enumerate(rows):
         if row % 500 == 0:
             yield "Making constraints", row / len(constraints)
-        empties.append(bpy.data.objects.new(f"~joint {joint:06}-{number:02} {ROLES[role]}", None))
+        empties.append(
+            bpy.data.objects.new(f"{prefix} joint {joint:06}-{number:02} {ROLES[role]}", None)
+        )
         made.append(empties[-1])
         empties[-1][CONSTRAINT] = row
     titles = folder_names(model, constraints)

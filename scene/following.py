@@ -74,8 +74,8 @@ def give_back(scene: Any, objects: list[Any]) -> None:
         elif item.parent is None or BODY in item.parent:  # else the user gave it another
             parent = before.get("parent")
             item.parent = parent if parent in present else None
-            item.matrix_parent_inverse = Matrix(np.reshape(before["inverse"], (4, 4)).tolist())
             if item.parent:
                 item.parent_type, item.parent_bone = before["type"], before["bone"]
-            elif "type" in before:  # its parent was deleted, so it stays where it is
+            item.matrix_parent_inverse = Matrix(np.reshape(before["inverse"], (4, 4)).tolist())
+            if "type" in before and not item.parent:  # that was deleted, so it stays where it is
                 item.matrix_world = place

@@ -1,5 +1,6 @@
 """The custom properties by which a build knows its objects, whatever they are renamed to."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,6 +9,7 @@ import bpy
 # On what a build made: a collider has its element's number, a constraint its own number, and
 # everything else is just marked.
 BODY, CONSTRAINT, MADE = "tumbledown_body", "tumbledown_constraint", "tumbledown_made"
+LET_GO = "tumbledown_let_go"  # on a constraint that is off until the simulation starts again
 STAND_IN = "tumbledown_element"  # on a stand-in: the name of its element
 BEFORE = "tumbledown_before"  # on a user's object: what Clear puts back
 SCENERY = "tumbledown_scenery"  # on a mesh that is never an element
@@ -25,6 +27,16 @@ LABEL_PROPERTIES = {
 
 def is_made(item: Any) -> bool:
     return MADE in item or BODY in item or CONSTRAINT in item
+
+
+def next_prefix() -> str:
+    """What a new build's objects are named with.
+
+    Blender keeps objects sorted by name, and adds quickest at the end. It also frees them in
+    that order, and a constraint must go before its bodies: hence "joint" and "rigid".
+    """
+    last = re.match(r"~(\d\d) ", bpy.data.objects[-1].name) if bpy.data.objects else None
+    return f"~{int(last[1]) % 99 + 1 if last else 1:02}"
 
 
 def is_alive(item: Any) -> bool:

@@ -43,6 +43,8 @@ class Rig:
 
 
 def store(holder: Any, found: Survey, scenario: Scenario, rig: Rig) -> None:
+    for key in ("survey", "rig"):  # Blender garbles bytes that overwrite others of the same length
+        holder.pop(key, None)
     holder["format"] = FORMAT
     holder["survey"] = pack(Survey(found.structure, found.bodies, found.contacts, found.ground))
     holder["scenario"] = json.dumps(to_table(scenario))

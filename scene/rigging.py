@@ -24,7 +24,7 @@ from .constraints import (
 )
 from .elements import Sources
 from .following import follow, hide, note_sources, parent_matrices
-from .marks import MADE, delete
+from .marks import MADE, STAND_IN, delete, next_prefix
 from .records import Placement, Rig, load_rig, store
 from .stand_ins import shown_objects
 from .timeline import keep_time
@@ -40,8 +40,11 @@ def rig_scene(
     folders = dict(zip(FOLDERS, made, strict=True))
     try:
         shown = yield from shown_objects(scene, model.structure, sources, made)
-        yield from create_bodies(model, plan.colliders, placement, folders, made)
-        yield from create_constraints(model, plan.constraints, placement, folders["joints"], made)
+        prefix = next_prefix()
+        yield from create_constraints(
+            model, plan.constraints, placement, folders["joints"], prefix, made
+        )
+        yield from create_bodies(model, plan.colliders, placement, folders, prefix, made)
         strikers = moving if model.scenario.bullet.strikers else []
         warnings = create_strikers(strikers, model, placement, folders["strikers"], made)
         yield "Connecting", 0.0
@@ -107,9 +110,6 @@ def _install(
     world.free_bake(scene)
     physical = [folders[key] for key in ("bodies", "parts", "strikers")]
     world.enter(scene, physical, folders["joints"])
-    # Bullet works on the evaluated copies of constraints only if something draws their
-    # collection into the dependency graph, as this reference does. `Watch` relies on that.
-    holder["constraints"] = scene.rigidbody_world.constraints
 
     bodies = folders["bodies"].objects[:]
     shape_bodies(plan.colliders, placement.scale, folders)
@@ -127,6 +127,8 @@ def _install(
     for item in shown:
         if MADE in item:
             folders["pieces"].objects.link(item)
+            if item.name != item[STAND_IN]:  # an earlier build had the name
+                item.name = item[STAND_IN]
     used = {sources.owners[k] for k in (*model.structure.source, *model.structure.dropped)} - {None}
     hide(list(used - set(shown)))
     note_sources(sources.owners, used)

@@ -18,7 +18,7 @@ from ..model.arrays import Floats, Ints, dot, unit
 from ..model.progress import Work
 from ..model.structure import Mesh, Structure
 from .elements import Sources, evaluated_meshes, mesh_arrays
-from .marks import MADE, STAND_IN, metres_per_unit
+from .marks import MADE, STAND_IN, delete, metres_per_unit
 from .meshes import new_mesh
 
 _INTERIOR = "Tumbledown interior"
@@ -72,6 +72,8 @@ def shown_objects(
             # A parent's inverse holds any matrix, also one with shear. Parenting multiplies it.
             item.matrix_parent_inverse = matrix
             item.color = sources.owners[source].color
+    if wholes:
+        delete([])  # the meshes that only pieces were cut from
     return shown
 
 

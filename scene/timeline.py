@@ -66,13 +66,26 @@ def keep_time(scene: Any, rig: Rig, scenario: Scenario, *, anew: bool = False) -
         holder["timeline"] = stamp
         world.solver_iterations = world.solver_iterations  # outdates the cached frames
     substep = timeline.frame_seconds / world.substeps_per_frame
-    if not anew and not math.isclose(substep, holder["substep"], rel_tol=1e-6):
-        # Scaling keeps any threshold that the user has changed by hand.
-        for empty in holder["joints"].all_objects[:] if holder.get("joints") else ():
-            if empty.rigid_body_constraint:
-                empty.rigid_body_constraint.breaking_threshold *= substep / holder["substep"]
-    holder["substep"] = substep
+    if anew:
+        holder["substep"] = substep
+    fit_thresholds(holder, substep)
     return timeline
+
+
+def fit_thresholds(holder: Any, substep: float) -> None:
+    if not math.isclose(substep, holder["substep"], rel_tol=1e-6):
+        scale_thresholds(
+            holder["joints"].all_objects[:] if holder.get("joints") else [],
+            substep / holder["substep"],
+        )
+        holder["substep"] = substep
+
+
+def scale_thresholds(empties: list[Any], factor: float) -> None:
+    """Scaling keeps any threshold that the user has changed by hand."""
+    for empty in empties:
+        if empty.rigid_body_constraint:
+            empty.rigid_body_constraint.breaking_threshold *= factor
 
 
 def gravity_at(scene: Any, rig: Rig, scenario: Scenario, timeline: Timeline, step: int) -> Floats:

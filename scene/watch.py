@@ -1,7 +1,7 @@
 """Watching a running simulation, so that a joint which fails in one direction lets go in all.
 
-Constraints are switched off on their evaluated copies. That reaches Bullet at once and leaves the
-file as it was; changing an original between two frames can crash Blender.
+Changes go to the objects that Bullet works on, and are taken back when it starts afresh. Those
+are the bodies' evaluated copies, and as a rule the constraints' originals (`world.uses_copies`).
 """
 
 from collections.abc import Iterator
@@ -15,9 +15,10 @@ from ..model.arrays import Bools, Floats, Ints, length, unit
 from ..model.joints import DRY
 from ..solver.bullet.breaks import find_breaks
 from ..solver.bullet.softness import Clock
-from .marks import BODY, CONSTRAINT
+from .marks import BODY, CONSTRAINT, LET_GO
 from .records import load_rig, load_scenario
-from .timeline import gravity_at, keep_time, read_timeline
+from .timeline import fit_thresholds, gravity_at, keep_time, read_timeline, scale_thresholds
+from .world import uses_copies
 
 
 class Watch:
@@ -31,7 +32,7 @@ class Watch:
         self.last_frame = scene.frame_current
         self.objects = len(scene.objects)
         self._numbers: dict[str, tuple[bytes, Ints]] = {}
-        self.touched = True  # evaluated copies may differ from their originals
+        self.touched = True  # a simulation may have left changes behind
         self._forget()
 
     def _forget(self) -> None:
@@ -41,7 +42,7 @@ class Watch:
         self.broken_at = np.full(joints, np.nan)
         self.broken_in = np.full(joints, -1)
         self.taken = np.zeros(len(self.rig.centroid), bool)  # deleted or moved away by the user
-        self.speed = 1.0  # of the current frame, as a share of the longest
+        self.substep = 0.0  # that the thresholds of evaluated copies were scaled to
         self.asleep = self.scenario.bullet.hold
 
     @property
@@ -58,7 +59,7 @@ class Watch:
             if ((taken := self._taken_away(scene)) != self.taken).any():
                 scene.rigidbody_world.solver_iterations += 0  # outdates the cached frames
             if step == 1 and cache.is_outdated:  # Blender is about to start Bullet afresh
-                self._restore(scene, depsgraph)
+                self.restore(scene, depsgraph)
                 self._forget()
             self.taken = taken
         if depsgraph.scene_eval and 0 <= step < len(self.timeline.times):
@@ -77,7 +78,7 @@ class Watch:
         self.last_frame = scene.frame_current
         if not stepped or not (step == self.reached + 1 or world.point_cache.is_outdated):
             return  # a jump, or a frame from the cache
-        self.reached = step
+        self.reached, self.touched = step, True
         gauges, time = self.rig.gauges, self.timeline.times[step]
         position, rotation, present = self.poses(scene)
         gone = np.append((self.rig.removed_at <= time + 1e-6) | self.taken, False) | ~present
@@ -94,9 +95,9 @@ class Watch:
         # With one threshold Bullet has broken the whole joint itself.
         loose[broken[~bonded] if self.scenario.thresholds == "single" else broken] = True
         with _quietly(scene):
-            for empty in self._pick(scene, "joints", loose[self.rig.constraint_joint]):
-                empty.evaluated_get(depsgraph).rigid_body_constraint.enabled = False
-                self.touched = True
+            for empty in self._live_empties(scene, depsgraph, loose):
+                if empty.rigid_body_constraint.enabled:
+                    empty.rigid_body_constraint.enabled, empty[LET_GO] = False, True
             self._steer(scene, depsgraph, step)
 
     def poses(self, scene: Any) -> tuple[Floats, Floats, Bools]:
@@ -124,37 +125,39 @@ class Watch:
         for body in self._pick(scene, "bodies", np.append(self.taken, False)):
             evaluated = body.evaluated_get(depsgraph).rigid_body
             if evaluated.enabled:
-                evaluated.enabled, evaluated.collision_collections[0], self.touched = (
-                    False,
-                    False,
-                    True,
-                )
+                evaluated.enabled = evaluated.collision_collections[0] = False
         if self.asleep and 0 < self.scenario.bullet.hold_until_frame <= scene.frame_current:
-            self.asleep, self.touched = False, True
+            self.asleep = False
             for body in self._pick(scene, "bodies", np.append(~self.rig.support, False)):
                 body.evaluated_get(depsgraph).rigid_body.use_deactivation = False
-        speed = np.diff(self.timeline.times[step : step + 2])[0] / self.timeline.frame_seconds
-        if abs(speed / self.speed - 1) > 1e-4:  # the user has keyframed slow motion
-            self.speed, self.touched = speed, True
-            for empty in self._pick(scene, "joints", self.holding[self.rig.constraint_joint]):
-                threshold = empty.rigid_body_constraint.breaking_threshold * speed
-                empty.evaluated_get(depsgraph).rigid_body_constraint.breaking_threshold = threshold
+        substep = (
+            np.diff(self.timeline.times[step : step + 2])[0]
+            / scene.rigidbody_world.substeps_per_frame
+        )
+        # Only where the user has keyframed slow motion, or changes the substeps midway.
+        if abs(substep / (self.substep or scene.tumbledown.built["substep"]) - 1) > 1e-4:
+            if uses_copies(depsgraph):
+                empties = self._live_empties(scene, depsgraph, self.holding)
+                scale_thresholds(
+                    empties, substep / (self.substep or scene.tumbledown.built["substep"])
+                )
+                self.substep = substep
+            else:
+                fit_thresholds(scene.tumbledown.built, substep)
 
-    def _restore(self, scene: Any, depsgraph: Any) -> None:
+    def restore(self, scene: Any, depsgraph: Any) -> None:
+        """Take back what the last simulation changed."""
         if not self.touched:
             return
-        self.touched = False
+        self.touched, every = False, np.ones(len(self.holding), bool)
         with _quietly(scene):
-            for empty in self._pick(scene, "joints", np.ones(len(self.rig.constraint_joint), bool)):
-                own, copy = (
-                    empty.rigid_body_constraint,
-                    empty.evaluated_get(depsgraph).rigid_body_constraint,
-                )
-                if copy and (copy.enabled, copy.breaking_threshold) != (
-                    own.enabled,
-                    own.breaking_threshold,
-                ):
-                    copy.enabled, copy.breaking_threshold = own.enabled, own.breaking_threshold
+            for empty in self._live_empties(scene, depsgraph, every):
+                if empty.pop(LET_GO, False):
+                    empty.rigid_body_constraint.enabled = True
+                if self.substep:
+                    empty.rigid_body_constraint.breaking_threshold = (
+                        empty.original.rigid_body_constraint.breaking_threshold
+                    )
             for body in self._pick(scene, "bodies", np.ones(len(self.taken) + 1, bool)):
                 own, copy = body.rigid_body, body.evaluated_get(depsgraph).rigid_body
                 if copy and (copy.enabled, copy.use_deactivation) != (
@@ -163,6 +166,12 @@ class Watch:
                 ):
                     copy.enabled, copy.use_deactivation = own.enabled, own.use_deactivation
                     copy.collision_collections[0] = own.collision_collections[0]
+
+    def _live_empties(self, scene: Any, depsgraph: Any, joints: Bools) -> list[Any]:
+        empties = self._pick(scene, "joints", joints[self.rig.constraint_joint])
+        return (
+            [own.evaluated_get(depsgraph) for own in empties] if uses_copies(depsgraph) else empties
+        )
 
     def _taken_away(self, scene: Any) -> Bools:
         """The elements whose visible object the user has deleted, or moved out of its place."""

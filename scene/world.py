@@ -35,6 +35,15 @@ def enter(scene: Any, bodies: list[Any], constraints: Any) -> None:
         setattr(world, slot, collection)
 
 
+def uses_copies(depsgraph: Any) -> bool:
+    """Whether Bullet's constraints belong to the empties' evaluated copies, or to the originals.
+
+    It is the originals, unless the user has linked the world's collection into the scene.
+    """
+    world = depsgraph.scene_eval and depsgraph.scene_eval.rigidbody_world
+    return bool(world and world.constraints and world.constraints.is_evaluated)
+
+
 def free_bake(scene: Any) -> None:
     """Also makes Blender forget the frames that it has cached."""
     if world := scene.rigidbody_world:

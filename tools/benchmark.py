@@ -154,7 +154,7 @@ def operators() -> None:
     print(f"A wall of {len(structure)} bricks")
     report(
         "Blender's operators / whole build",
-        theirs / ours,
+        float(theirs / ours),
         ">= 100",
         f"{theirs:.1f} s / {ours:.3f} s",
     )

@@ -27,7 +27,7 @@ def main() -> int:
             ["ruff", "check", str(ROOT)],
             ["ruff", "format", "--check", str(ROOT)],
             [*mypy, "--cache-dir", str(ROOT / ".mypy_cache")],
-            ["lint-imports", "--config", CONFIG, "--no-cache"],
+            ["lint-imports", CONFIG, "--no-cache"],
         ]
         environment = os.environ | {"PYTHONPATH": folder}
         return max(

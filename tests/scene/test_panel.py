@@ -1,0 +1,140 @@
+"""Blender's module has no window, so drawing is checked against its description of layouts."""
+
+from types import SimpleNamespace
+
+import bpy
+import pytest
+
+import tumbledown
+from helpers import add_box, add_table, command
+from tumbledown.formats.scenario import read_scenario
+from tumbledown.panels import addon
+from tumbledown.scene import properties
+from tumbledown.scene.settings import read_settings
+
+FUNCTIONS = bpy.types.UILayout.bl_rna.functions
+EVERYTHING = """format = 1
+source = "frame"
+seconds = 2.5
+supports = ["column-1-A1", "class=IfcColumn,storey=Level 1"]
+material = "mine"
+joints = "point"
+friction = 0.45
+thresholds = "single"
+section = "element"
+cluster_radius_m = 0.3
+search = {distance_m = 0.01, vertex_pairs = 2, ground_level_m = -1.0, prepare = false}
+bullet = {substeps = 12, hold = true, hold_until_frame = 9}
+group = [{name = "slabs", match = "slab*", material = "timber", joints = "hinge", friction = 0}]
+joint = [{between = ["slabs", "default"], material = "brick", tension_kn = 0, bending_knm = 2.5}]
+event = [{kind = "remove", match = ["slab-1-1"], at_s = 1}, {kind = "tilt", degrees = 4}]
+
+[materials.mine]
+density_kg_m3 = 2000
+friction = 0.7
+young_gpa = 25
+compression_mpa = 30
+tension_mpa = 0.2
+shear_mpa = 0.3
+bending_mpa = 0.4
+"""
+
+
+class CheckedLayout:
+    def __init__(self, drawn):
+        self.drawn = drawn
+
+    def __getattr__(self, name):
+        parameters = FUNCTIONS[name].parameters
+
+        def call(*args, **kwargs):
+            assert set(kwargs) <= set(parameters.keys()), kwargs
+            assert kwargs.get("icon", "NONE") in {
+                "NONE",
+                *parameters.get("icon", FUNCTIONS["label"].parameters["icon"]).enum_items.keys(),
+            }
+            self.drawn.add(kwargs.get("text"))
+            if name == "prop":
+                assert args[1] in args[0].bl_rna.properties, args[1]
+                self.drawn.add((type(args[0]).__name__, args[1]))
+            if name.startswith("operator"):
+                self.drawn.add(
+                    getattr(bpy.ops.tumbledown, args[0].split(".")[1]).get_rna_type().name
+                )
+            return CheckedLayout(self.drawn)
+
+        return call
+
+
+def draw():
+    drawn = set()
+    for panel in addon.CLASSES:
+        if issubclass(panel, bpy.types.Panel):
+            panel.draw(SimpleNamespace(layout=CheckedLayout(drawn)), bpy.context)
+    return drawn
+
+
+@pytest.fixture
+def everything(scene, tmp_path):
+    (tmp_path / "all.toml").write_text(EVERYTHING)
+    bpy.ops.tumbledown.load_scenario(filepath=str(tmp_path / "all.toml"))
+    return tmp_path / "all.toml"
+
+
+def test_the_panel_reports_a_build(scene):
+    assert "Build constraints" in draw()
+    add_table()
+    add_box("cloud", (0, 0, 9), (1, 1, 10))
+    bpy.ops.tumbledown.build()
+    assert {"Update", "Bake", "Clear", "24", "5.6 t", "Touching nothing: 1"} <= draw()
+
+
+def test_every_setting_is_in_the_panel(everything):
+    settings = {
+        (own.__name__, spec.identifier)
+        for own in properties.CLASSES
+        for spec in own.bl_rna.properties
+        if spec.is_runtime and spec.type not in ("POINTER", "COLLECTION")
+    }
+    assert settings - draw() == {("TumbledownSettings", "format")}
+
+
+def test_every_property_has_a_tooltip_and_every_number_a_unit(scene):
+    operators = [own for own in addon.CLASSES if issubclass(own, bpy.types.Operator)]
+    kinds = [
+        getattr(bpy.ops.tumbledown, own.bl_idname.split(".")[1]).get_rna_type() for own in operators
+    ]
+    for kind in (*kinds, *(own.bl_rna for own in properties.CLASSES)):
+        for spec in (spec for spec in kind.properties if spec.is_runtime):
+            assert spec.description, spec.identifier
+            if spec.type in ("FLOAT", "INT") and spec.identifier not in ("format", "index"):
+                assert spec.name.endswith(")"), spec.identifier
+    assert all(kind.description for kind in kinds)
+
+
+def test_a_scenario_goes_through_the_panel_unchanged(everything, tmp_path):
+    loaded = read_settings(bpy.context.scene)
+    assert len(bpy.context.selected_objects) == 102
+    assert (loaded.group[0].friction, loaded.joint[0].tension_kn, loaded.search.vertex_pairs) == (
+        0,
+        0,
+        2,
+    )
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "tower.blend"))
+    bpy.ops.tumbledown.save_scenario(filepath=str(saved := tmp_path / "out" / "saved.toml"))
+    assert read_scenario(saved)["source"] == "../tower.blend"
+    bpy.ops.tumbledown.add_preset(preset="arch")
+    assert read_settings(bpy.context.scene) != loaded
+    bpy.ops.tumbledown.load_scenario(filepath=str(saved))
+    assert read_settings(bpy.context.scene) == loaded
+    first, second = (command("build", path).stdout.split("Took")[0] for path in (everything, saved))
+    assert "Joints" in first
+    assert first == second
+
+
+def test_disabling_leaves_nothing_registered(scene):
+    tumbledown.unregister()
+    assert not hasattr(bpy.types.Scene, "tumbledown")
+    assert not any(own.is_registered for own in (*addon.CLASSES, *properties.CLASSES))
+    assert not [h for h in bpy.app.handlers.frame_change_post if "tumbledown" in h.__module__]
+    tumbledown.register()

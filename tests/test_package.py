@@ -1,0 +1,48 @@
+import ast
+import subprocess
+import sys
+import tomllib
+
+from helpers import ROOT
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+PACKAGES = PROJECT["tool"]["setuptools"]["packages"]
+
+
+def loaded_by(script):
+    code = f"import sys, tumbledown\n{script}\nprint('modules', *sys.modules)"
+    lines = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    return set(next(line for line in lines if line.startswith("modules")).split())
+
+
+def test_every_room_is_in_the_wheel():
+    rooms = [
+        path for path in ROOT.iterdir() if path.name[0] != "." and (path / "__init__.py").exists()
+    ]
+    found = [
+        path.parent.relative_to(ROOT).parts for room in rooms for path in room.rglob("__init__.py")
+    ]
+    assert {".".join(("tumbledown", *parts)) for parts in found} == set(PACKAGES[1:])
+
+
+def test_imports_are_relative_because_blender_renames_the_package():
+    for package in PACKAGES:
+        for path in ROOT.joinpath(*package.split(".")[1:]).glob("*.py"):
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    names = [getattr(node, "module", "") or "", *(own.name for own in node.names)]
+                    assert not any(name.startswith("tumbledown") for name in names), path
+
+
+def test_the_manifest_has_the_packages_version():
+    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
+    assert manifest["version"] == PROJECT["project"]["version"]
+
+
+def test_enabling_the_add_on_imports_nothing_heavy():
+    heavy = {"scipy", "shapely", "ifcopenshell", "trimesh", "ezdxf", "manifold3d", "typer", "numba"}
+    assert not heavy & loaded_by("import bpy; tumbledown.register(); tumbledown.unregister()")
+
+
+def test_the_builder_needs_no_blender():
+    assert "bpy" not in loaded_by("import tumbledown.pipeline.join, tumbledown.pipeline.load")
