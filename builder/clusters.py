@@ -1,9 +1,10 @@
 """Gathering nearby joints at their mean position, so that together they still turn."""
 
 import numpy as np
+from scipy.sparse import coo_matrix
 from scipy.spatial import cKDTree
 
-from ..geometry.topology import components, rows_by
+from ..geometry.topology import components
 from ..model.arrays import Floats, Ints, dot, length, sum_by
 
 
@@ -16,21 +17,22 @@ def cluster_within(points: Floats, radius: float) -> Ints:
         return np.arange(len(points))
     near = cKDTree(points).query_pairs(radius, output_type="ndarray")
     label = components(len(points), *near.T)
-    stretched = np.isin(label, label[length(points - mean_positions(points, label)) > radius])
-    free = len(points)
-    for rows in rows_by(label[stretched]):
-        rows = np.flatnonzero(stretched)[rows]
-        own = points[rows]
-        tree, taken = cKDTree(own), np.zeros(len(rows), bool)
-        for seed in np.argsort(-length(own - own.mean(axis=0)).round(6), kind="stable"):
-            if not taken[seed]:
-                members = np.array(
-                    [k for k in tree.query_ball_point(own[seed], radius) if not taken[k]]
-                )
-                while length(own[members] - own[members].mean(axis=0)).max() > radius:
-                    members = np.delete(members, length(own[members] - own[seed]).argmax())
-                taken[members], label[rows[members]] = True, free
-                free += 1
+    shift = length(points - mean_positions(points, label))
+    stretched = np.flatnonzero(np.isin(label, label[shift > radius]))
+    if len(stretched):  # from the ends of such a row inward, each free point takes its neighbours
+        graph = coo_matrix(
+            (np.ones(2 * len(near), bool), (near.ravel(), near[:, ::-1].ravel())),
+            (len(points),) * 2,
+        ).tocsr()
+        start, neighbours, leader = graph.indptr.tolist(), graph.indices, [-1] * len(points)
+        for seed in stretched[np.argsort(-shift[stretched].round(6), kind="stable")].tolist():
+            if leader[seed] < 0:
+                for point in (seed, *neighbours[start[seed] : start[seed + 1]].tolist()):
+                    if leader[point] < 0:
+                        leader[point] = seed
+        label[stretched] = len(points) + np.array(leader)[stretched]
+        while len(far := np.flatnonzero(length(points - mean_positions(points, label)) > radius)):
+            label[far] = 2 * len(points) + far
     return np.unique(label, return_inverse=True)[1]
 
 

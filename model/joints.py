@@ -1,6 +1,7 @@
 """Elements as rigid bodies, where they touch, and how strongly they hold there."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import get_args
 
 import numpy as np
@@ -30,7 +31,7 @@ class Bodies:
     half: Floats  # (E, 3) half of the box's sides
     is_box: Bools  # the element is its box
 
-    @property
+    @cached_property
     def thickness(self) -> Floats:
         return 2 * self.half.min(axis=1)
 

@@ -61,7 +61,7 @@ def create_bodies(
     def add(folder: str, name: str, data: Any) -> Any:
         made.append(item := bpy.data.objects.new(f"{prefix} rigid {name}", data))
         folders[folder].objects.link(item)
-        item.display_type, item.hide_render = "BOUNDS", True
+        item.display_type = "BOUNDS"
         return item
 
     first, offsets = starts(np.bincount(colliders.element)), []
@@ -86,6 +86,8 @@ def create_bodies(
         add("bodies", "ground", box(half))[BODY] = len(positions)
         positions = np.vstack([positions, (0, 0, model.ground - half[2] - colliders.clearance / 2)])
         axes = np.concatenate([axes, np.eye(3)[None]])
+    for folder in (folders["bodies"], folders["parts"]):  # one by one, each would sync the scene
+        folder.objects.foreach_set("hide_render", np.ones(len(folder.objects), bool))
     place(folders["bodies"], placement.to_scene(positions), axes)
 
 
@@ -132,7 +134,7 @@ def create_strikers(
     """A hull that follows each moving mesh, unless it starts around or inside an element."""
     low, high = (placement.to_scene(bound) for bound in model.structure.bounds())
     margin, skipped = 0.01 / placement.scale, []
-    depsgraph = bpy.context.evaluated_depsgraph_get()
+    depsgraph = bpy.context.evaluated_depsgraph_get() if moving else None
     for item in moving:
         points, triangles = mesh_arrays(item.evaluated_get(depsgraph).data)
         if not len(triangles):

@@ -25,7 +25,7 @@ def clear(scene: Any) -> None:
     world.free_bake(scene)
     folders = {folder for key in FOLDERS if (folder := holder.get(key))}
     folders |= {own for own in scene.collection.children_recursive if MADE in own}
-    objects = {*scene.objects, *(item for folder in folders for item in folder.all_objects)}
+    objects = {*scene.objects, *(item for folder in folders for item in folder.objects)}
     made = set(filter(is_made, objects))
     # Also those that the user has moved to another scene since.
     lent = [

@@ -12,7 +12,7 @@ from ..model.model import Model
 from ..model.progress import Work
 from ..solver.bullet.constraints import MOMENTS, ROLES, Constraints
 from .bodies import place
-from .marks import CONSTRAINT, MADE
+from .marks import CONSTRAINT, MADE, objects_in
 from .records import Placement
 
 _FAR = 1e9
@@ -91,7 +91,7 @@ def connect_constraints(
     """Once Blender has given the empties constraints: their kinds and their bodies."""
     settings = [_settings(role) for role in ROLES]
     roles, pairs = constraints.role.tolist(), model.joints.pairs[constraints.joint].tolist()
-    for empty in parent.all_objects[:]:
+    for empty in objects_in(parent):
         constraint, row = empty.rigid_body_constraint, empty[CONSTRAINT]
         constraint.object1, constraint.object2 = bodies[pairs[row][0]], bodies[pairs[row][1]]
         constraint.disable_collisions = False  # or the two would pass through each other later
@@ -108,7 +108,7 @@ def breaking_impulses(constraints: Constraints, scale: float, substep_seconds: f
 
 def set_thresholds(parent: Any, impulses: Floats) -> None:
     values = impulses.tolist()
-    for empty in parent.all_objects[:]:
+    for empty in objects_in(parent):
         if (impulse := values[empty[CONSTRAINT]]) < np.inf:
             constraint = empty.rigid_body_constraint
             constraint.use_breaking, constraint.breaking_threshold = True, impulse

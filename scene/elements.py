@@ -13,7 +13,16 @@ from ..model.arrays import Floats, Ints
 from ..model.errors import InputError, listing
 from ..model.structure import Mesh, Structure, assemble
 from .animation import moves
-from .marks import BEFORE, LABEL_PROPERTIES, SCENERY, TAGS, UNREAD, is_made, metres_per_unit
+from .marks import (
+    BEFORE,
+    LABEL_PROPERTIES,
+    SCENERY,
+    TAGS,
+    UNREAD,
+    is_made,
+    metres_per_unit,
+    objects_in,
+)
 
 _SHAPED = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
@@ -42,9 +51,7 @@ def choose_objects(scene: Any, selected: list[Any]) -> Choice:
         for item in scene.objects
         for modifier in item.modifiers
         if modifier.type == "BOOLEAN"
-        for operand in (
-            modifier.collection.all_objects if modifier.collection else [modifier.object]
-        )
+        for operand in (objects_in(modifier.collection) or [modifier.object])
     }
     elements, own_bodies = [], []
     moving = [
@@ -105,7 +112,7 @@ def read_objects(scene: Any, objects: list[Any]) -> tuple[Structure, Sources]:
     unread = [
         line
         for own in imports
-        if not read.isdisjoint(own.all_objects)
+        if not read.isdisjoint(objects_in(own))
         for line in own[UNREAD].split("\n")
     ]
     return assemble(meshes, labels).noting(*notes, unread=unread), sources
@@ -148,7 +155,7 @@ def collection_paths(scene: Any) -> dict[Any, list[str]]:
     for collection in scene.collection.children_recursive:
         if not is_made(collection):
             name = collection.name
-            for item in collection.all_objects:
+            for item in objects_in(collection):
                 names[item].append(name)
     return names
 

@@ -39,6 +39,12 @@ def next_prefix() -> str:
     return f"~{int(last[1]) % 99 + 1 if last else 1:02}"
 
 
+def objects_in(collection: Any) -> list[Any]:
+    """Also those of its children. Blender's `all_objects` takes quadratic time."""
+    folders = [collection, *collection.children_recursive] if collection else []
+    return [item for folder in folders for item in folder.objects]
+
+
 def is_alive(item: Any) -> bool:
     try:
         return bool(item.name)

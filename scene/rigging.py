@@ -24,7 +24,7 @@ from .constraints import (
 )
 from .elements import Sources
 from .following import follow, hide, note_sources, parent_matrices
-from .marks import MADE, STAND_IN, delete, next_prefix
+from .marks import MADE, STAND_IN, delete, next_prefix, objects_in
 from .records import Placement, Rig, load_rig, store
 from .stand_ins import shown_objects
 from .timeline import keep_time
@@ -66,7 +66,7 @@ def retune(scene: Any, model: Model, plan: Plan) -> bool:
     if holder["layout"] != _layout(model, plan) or not all(holder.get(key) for key in FOLDERS):
         return False
     rig = load_rig(holder)
-    if len(holder["joints"].all_objects) != len(plan.constraints):
+    if len(objects_in(holder["joints"])) != len(plan.constraints):
         return False
     world.free_bake(scene)
     _tune(scene, model, plan, rig.placement, rig.shown_at)
@@ -101,13 +101,14 @@ def _install(
 ) -> None:
     holder = bpy.data.meshes.new("Tumbledown records")
     holder["world"] = world.remember(scene)
+    # Operators evaluate the scene, which is quick only until it refers to the new objects.
+    world.make_ready(scene)
     for (key, folder), title in zip(folders.items(), _TITLES, strict=True):
         holder[key], folder[MADE], folder.name = folder, True, title
         folder.hide_render = key not in ("root", "pieces")
         folder.hide_viewport = key not in ("root", "pieces", "supports")
     scene.tumbledown.built = holder
     scene.tumbledown.format = model.scenario.format  # Blender stores no value left at its default
-    world.free_bake(scene)
     physical = [folders[key] for key in ("bodies", "parts", "strikers")]
     world.enter(scene, physical, folders["joints"])
 

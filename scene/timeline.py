@@ -12,7 +12,7 @@ from ..model.limits import GRAVITY, MOST_FRAMES
 from ..model.scenario import Scenario
 from ..solver.bullet.softness import choose_clock
 from .animation import fcurves, share_action
-from .marks import BODY, MADE, delete
+from .marks import BODY, MADE, delete, objects_in
 from .records import Rig
 
 _GONE = 1e-6  # the scale of a removed element
@@ -62,7 +62,7 @@ def keep_time(scene: Any, rig: Rig, scenario: Scenario, *, anew: bool = False) -
             holder["solver"] = [clock.substeps, clock.iterations]
             world.substeps_per_frame, world.solver_iterations = clock.substeps, clock.iterations
         _drive_gravity(scene, rig, scenario, timeline)
-        _key_removals(holder["bodies"], rig, timeline)
+        _key_removals(holder.get("bodies"), rig, timeline)
         holder["timeline"] = stamp
         world.solver_iterations = world.solver_iterations  # outdates the cached frames
     substep = timeline.frame_seconds / world.substeps_per_frame
@@ -75,7 +75,7 @@ def keep_time(scene: Any, rig: Rig, scenario: Scenario, *, anew: bool = False) -
 def fit_thresholds(holder: Any, substep: float) -> None:
     if not math.isclose(substep, holder["substep"], rel_tol=1e-6):
         scale_thresholds(
-            holder["joints"].all_objects[:] if holder.get("joints") else [],
+            objects_in(holder.get("joints")),
             substep / holder["substep"],
         )
         holder["substep"] = substep

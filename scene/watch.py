@@ -31,7 +31,7 @@ class Watch:
         self.timeline = read_timeline(scene)
         self.last_frame = scene.frame_current
         self.objects = len(scene.objects)
-        self._numbers: dict[str, tuple[bytes, Ints]] = {}
+        self._numbers: dict[int, tuple[bytes, Ints]] = {}
         self.touched = True  # a simulation may have left changes behind
         self._forget()
 
@@ -106,10 +106,11 @@ class Watch:
         The last row is the ground's.
         """
         rig = self.rig
-        objects, element = self._numbered(scene, "bodies")
+        bodies = scene.tumbledown.built.get("bodies")
+        element = self._numbers_in(bodies) if bodies else np.empty(0, int)
         matrices = np.empty((len(element), 4, 4), np.float32)
         if len(element):
-            objects.foreach_get("matrix_world", matrices.ravel())
+            bodies.objects.foreach_get("matrix_world", matrices.ravel())
         present = np.isin(np.arange(len(rig.centroid) + 1), element)
         present[-1] = True
         own = (element >= 0) & (element < len(rig.centroid))
@@ -186,29 +187,30 @@ class Watch:
         stays = length(moved) * self.rig.placement.scale < self.rig.thickness[element]
         return ~np.isin(np.arange(len(self.taken)), element[stays])
 
-    def _numbered(self, scene: Any, folder: str) -> tuple[Any, Ints]:
-        """A collection's objects, and the element or constraint that each is; -1 if none."""
-        if (collection := scene.tumbledown.built.get(folder)) is None:
-            return [], np.empty(0, int)
-        objects = collection.all_objects
+    def _numbers_in(self, collection: Any) -> Ints:
+        """The element or constraint that each object of a collection is; -1 if none."""
+        objects = collection.objects
         identity = np.empty(len(objects), np.int32)
         objects.foreach_get("session_uid", identity)
-        if self._numbers.get(folder, (None,))[0] != identity.tobytes():
-            key, part = (
-                (BODY, "rigid_body")
-                if folder == "bodies"
-                else (CONSTRAINT, "rigid_body_constraint")
-            )
-            numbers = [item.get(key, -1) if getattr(item, part) else -1 for item in objects]
-            self._numbers[folder] = (identity.tobytes(), np.array(numbers, int))
-        return objects, self._numbers[folder][1]
+        if self._numbers.get(key := collection.session_uid, (None,))[0] != identity.tobytes():
+            numbers = [
+                item.get(BODY, item.get(CONSTRAINT, -1))
+                if item.rigid_body or item.rigid_body_constraint
+                else -1
+                for item in objects
+            ]
+            self._numbers[key] = (identity.tobytes(), np.array(numbers, int))
+        return self._numbers[key][1]
 
     def _pick(self, scene: Any, folder: str, wanted: Bools) -> list[Any]:
-        if not wanted.any():
-            return []
-        objects, number = self._numbered(scene, folder)
-        listed = objects[:]
-        return [listed[k] for k in np.flatnonzero(np.append(wanted, False)[number])]
+        """The wanted objects among the build's "bodies" or "joints"."""
+        top = scene.tumbledown.built.get(folder) if wanted.any() else None
+        picked = []
+        for collection in [top, *top.children] if top else []:
+            if len(rows := np.flatnonzero(np.append(wanted, False)[self._numbers_in(collection)])):
+                listed = collection.objects[:]
+                picked += [listed[k] for k in rows]
+        return picked
 
 
 @contextmanager

@@ -4,9 +4,10 @@ from typing import Any
 
 import bpy
 
-from .marks import delete, is_made
+from .marks import delete, is_made, objects_in
 
 _SETTINGS = ("substeps_per_frame", "solver_iterations", "enabled")
+_BATCH = 1000
 _RANGE = ("frame_start", "frame_end")
 _SLOTS = {"collection": "RigidBodyWorld", "constraints": "RigidBodyConstraints"}
 
@@ -21,18 +22,32 @@ def remember(scene: Any) -> dict[str, Any]:
     return before
 
 
-def enter(scene: Any, bodies: list[Any], constraints: Any) -> None:
-    """Blender gives every object of a collection its rigid body when the world is assigned it."""
+def make_ready(scene: Any) -> None:
     if scene.rigidbody_world is None:
         with bpy.context.temp_override(scene=scene):
             bpy.ops.rigidbody.world_add()
-    world = scene.rigidbody_world
-    world.enabled = True
+    scene.rigidbody_world.enabled = True
+    free_bake(scene)
+
+
+def enter(scene: Any, bodies: list[Any], constraints: Any) -> None:
+    """Blender gives every object of a collection its rigid body when the world is assigned it.
+
+    It lists that collection in quadratic time, so the objects go through in small batches.
+    """
+    world, batches = scene.rigidbody_world, []
     for (slot, name), folders in zip(_SLOTS.items(), (bodies, [constraints]), strict=True):
-        collection = getattr(world, slot) or bpy.data.collections.new(name)
+        own = getattr(world, slot) or bpy.data.collections.new(name)
+        objects = [item for folder in folders for item in objects_in(folder)]
+        for first in range(0, len(objects), _BATCH):
+            batches.append(batch := bpy.data.collections.new("batch"))
+            for item in objects[first : first + _BATCH]:
+                batch.objects.link(item)
+            setattr(world, slot, batch)
+        setattr(world, slot, own)
         for folder in folders:
-            collection.children.link(folder)
-        setattr(world, slot, collection)
+            own.children.link(folder)
+    bpy.data.batch_remove(batches)
 
 
 def uses_copies(depsgraph: Any) -> bool:
@@ -62,7 +77,7 @@ def leave(scene: Any, before: dict[str, Any]) -> None:
     if (world := scene.rigidbody_world) is None:
         return
     added = [getattr(world, slot) for slot in _SLOTS if not before.get(slot)]
-    delete(own for own in added if own and all(map(is_made, own.all_objects)))
+    delete(own for own in added if own and all(map(is_made, objects_in(own))))
     if "enabled" in before:
         for name in _SETTINGS:
             setattr(world, name, before[name])

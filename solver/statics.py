@@ -2,12 +2,12 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import cg, splu
 
 from ..model.arrays import Bools, Floats
 from ..model.joints import Bodies, Joints
+from .sparse import solve_blocks
 
-_ITERATIONS = 1500
+_UNBALANCED = 0.5  # local imbalances cancel: the forces are then within 1% of the exact ones
 
 
 def joint_rows(bodies: Bodies, joints: Joints) -> Floats:
@@ -26,7 +26,7 @@ def joint_rows(bodies: Bodies, joints: Joints) -> Floats:
 
 
 def solve(
-    joints: Joints, rows: Floats, stiffness: Floats, free: Bools, loads: Floats
+    bodies: Bodies, joints: Joints, rows: Floats, stiffness: Floats, free: Bools, loads: Floats
 ) -> tuple[Floats, Floats]:
     """The elements' motion (E, 6, L) and the joints' strain (J, 6, L) under L cases of load.
 
@@ -43,22 +43,7 @@ def solve(
     force = sparse.bsr_matrix(
         ((rows * stiffness[:, None, :, None])[moving], number[moving], start), shape
     )
-    matrix = (strain.T @ force).tocsc()
-    scale = sparse.diags(matrix.diagonal() ** -0.5)
-    matrix = (scale @ matrix @ scale).tocsc()
-    # Axis-aligned joints couple few of the six motions; rounding must not fill in the rest.
-    matrix.data[np.abs(matrix.data) < 1e-13] = 0
-    matrix.eliminate_zeros()
-    right = scale @ loads[free].reshape(6 * count, -1)
-    # Frames and walls factorise with little fill. A thick mass of blocks does not.
-    if count <= 1500 or len(joints) < 3.6 * count:
-        matrix += 1e-13 * sparse.identity(6 * count, format="csc")
-        options = {"SymmetricMode": True}
-        found = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options).solve(right)
-    else:
-        found = np.column_stack(
-            [cg(matrix.T, b, rtol=1e-4, maxiter=_ITERATIONS)[0] for b in right.T]
-        )
-    found = scale @ found
+    right, links = loads[free].reshape(6 * count, -1), number[moving.all(axis=1)]
+    found = solve_blocks(strain.T @ force, right, bodies.centroid[free], links, _UNBALANCED)
     motion[free] = found.reshape(count, 6, -1)
     return motion, (strain @ found).reshape(len(joints), 6, -1)

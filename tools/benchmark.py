@@ -19,6 +19,7 @@ from tumbledown.model.structure import Structure, assemble
 from tumbledown.pipeline.join import join, survey
 from tumbledown.presets.masonry import brick_wall
 
+REPEATS = 3
 SINGLE = Scenario(thresholds="single", cluster_radius_m=0.3)
 
 
@@ -48,35 +49,38 @@ def users_scene(structure: Structure) -> Any:
     return scene
 
 
-def whole_build(structure: Structure) -> float:
+def first_frame(scene: Any) -> float:
+    """Blender's own first evaluation of the new objects."""
+    return timed(lambda: scene.frame_set(1))
+
+
+def whole_build(structure: Structure) -> tuple[float, float]:
     """What a click on Build constraints does, from reading the user's meshes on."""
     from tumbledown.pipeline.build import build_scene
 
     scene = users_scene(structure)
-    return timed(lambda: finish(build_scene(scene, SINGLE, [])))
+    return timed(lambda: finish(build_scene(scene, SINGLE, []))), first_frame(scene)
 
 
-def bare_creation(structure: Structure) -> tuple[float, float]:
+def bare_creation(structure: Structure) -> tuple[float, float, float]:
     """Blender's quickest way to the bodies and to the constraints, with nothing worked out."""
     import bpy
 
     model = join(finish(survey(structure, SINGLE.search)), SINGLE)
     scene = users_scene(structure)
-    bpy.ops.rigidbody.world_add()
-    world, corners = (
-        scene.rigidbody_world,
-        [structure.mesh(k).vertices for k in range(len(structure))],
-    )
+    corners = [structure.mesh(k).vertices for k in range(len(structure))]
     bodies: list[Any] = []
 
     def make_bodies() -> None:
+        bpy.ops.rigidbody.world_add()
         folder = bpy.data.collections.new("Bodies")
         for k, points in enumerate(corners):
             mesh = bpy.data.meshes.new(f"~body {k:06}")
             mesh.from_pydata(points.tolist(), [], BOX_QUADS.tolist())
             bodies.append(bpy.data.objects.new(mesh.name, mesh))
             folder.objects.link(bodies[-1])
-        world.collection = folder
+        scene.collection.children.link(folder)
+        scene.rigidbody_world.collection = folder
         for item, mass in zip(bodies, model.mass.tolist(), strict=True):
             item.rigid_body.collision_shape, item.rigid_body.mass = "BOX", mass
 
@@ -85,11 +89,12 @@ def bare_creation(structure: Structure) -> tuple[float, float]:
         for k in range(len(model.joints)):
             folder.objects.link(bpy.data.objects.new(f"~joint {k:06}", None))
         folder.objects.foreach_set("location", model.joints.anchor.astype(np.float32).ravel())
-        world.constraints = folder
+        scene.collection.children.link(folder)
+        scene.rigidbody_world.constraints = folder
         for item, (a, b) in zip(folder.objects, model.joints.pairs.tolist(), strict=True):
             connect(item.rigid_body_constraint, bodies[a], bodies[b])
 
-    return timed(make_bodies), timed(make_empties)
+    return timed(make_bodies), timed(make_empties), first_frame(scene)
 
 
 def connect(constraint: Any, first: Any, second: Any) -> None:
@@ -128,11 +133,11 @@ def paper_size() -> None:
         (
             timed(lambda: join(finish(survey(structure, SINGLE.search)), SINGLE)),
             *bare_creation(structure),
-            whole_build(structure),
+            *whole_build(structure),
         )
-        for _ in range(3)
+        for _ in range(REPEATS)
     ]
-    finding, bodies, empties, whole = np.median(runs, axis=0)
+    finding, bodies, empties, bare_frame, whole, frame = np.median(runs, axis=0)
     report(
         "contacts, clusters, thresholds / creating the empties",
         finding / empties,
@@ -146,11 +151,21 @@ def paper_size() -> None:
         "<= 2",
         f"{whole:.2f} s / {bare:.2f} s",
     )
+    whole, bare = whole + frame, bare + bare_frame
+    report(
+        "the same, each with Blender's first frame",
+        whole / bare,
+        "none",
+        f"{whole:.2f} s / {bare:.2f} s",
+    )
 
 
 def operators() -> None:
     structure = brick_wall(15, 20)
-    ours, theirs = np.median([whole_build(structure) for _ in range(5)]), with_operators(structure)
+    ours, theirs = (
+        np.median([sum(whole_build(structure)) for _ in range(5)]),
+        with_operators(structure),
+    )
     print(f"A wall of {len(structure)} bricks")
     report(
         "Blender's operators / whole build",

@@ -74,7 +74,7 @@ def find_loading(
 
     loads = np.zeros((len(mass), 6, 3))
     loads[:, :3] = GRAVITY * mass[:, None, None] * np.eye(3)
-    motion, strain = solve(joints, rows, row_mass, standing & ~support, loads)
+    motion, strain = solve(bodies, joints, rows, row_mass, standing & ~support, loads)
     strain = strain @ np.column_stack([(0, 0, -1), down])
     shift, turn = np.abs(strain[:, :3]), np.abs(strain[:, 3:])
     sides = half_sides(joints)
