@@ -107,5 +107,5 @@ def _simulate(built: Build, scratch: Path) -> Work[tuple[dict[str, Any], stored.
         times_s=times,
         joint_pairs=model.joints.pairs,
         broken_at_s=watch.broken_at,
-        broken_in=texts([*MODES, ""])[watch.broken_in],
+        broken_in=texts([*(mode.split("-")[0] for mode in MODES), ""])[watch.broken_in],
     )

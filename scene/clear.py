@@ -24,7 +24,8 @@ def clear(scene: Any) -> None:
     holder.pop("token", None)
     world.free_bake(scene)
     folders = {folder for key in FOLDERS if (folder := holder.get(key))}
-    folders |= {own for own in scene.collection.children_recursive if MADE in own}
+    tops = (scene.collection, *folders)
+    folders |= {own for top in tops for own in top.children_recursive if MADE in own}
     objects = {*scene.objects, *(item for folder in folders for item in folder.objects)}
     made = set(filter(is_made, objects))
     # Also those that the user has moved to another scene since.

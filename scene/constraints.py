@@ -85,6 +85,15 @@ def create_constraints(
         parent.children.link(folder)
 
 
+def turn_constraints(parent: Any, constraints: Constraints, placement: Placement) -> None:
+    """New loads and friction turn the existing empties."""
+    for folder in parent.children:
+        rows = np.array([empty[CONSTRAINT] for empty in folder.objects], int)
+        place(folder, placement.to_scene(constraints.position[rows]), constraints.axes[rows])
+        for empty in folder.objects:
+            empty.update_tag(refresh={"OBJECT"})
+
+
 def connect_constraints(
     model: Model, constraints: Constraints, bodies: list[Any], parent: Any
 ) -> None:

@@ -1,5 +1,7 @@
 """What Blender must know before a build runs: the settings, and the frame handlers."""
 
+import atexit
+import sys
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -48,6 +50,16 @@ _HANDLERS = {
     "frame_change_post": _after_frame,
     "load_pre": _before_load,
 }
+
+
+@atexit.register
+def _release_bpy() -> None:
+    """As a Python module, Blender 4.2 crashes at exit while callbacks' globals still hold it."""
+    package = __name__.rsplit(".", 2)[0]
+    for name, module in list(sys.modules.items()) if not bpy.app.binary_path else ():
+        if name.startswith(f"{package}.") and name != __name__:
+            vars(module).pop("bpy", None)
+    globals().pop("bpy")
 
 
 def register() -> None:

@@ -21,6 +21,7 @@ from .constraints import (
     create_constraints,
     folder_names,
     set_thresholds,
+    turn_constraints,
 )
 from .elements import Sources
 from .following import follow, hide, note_sources, parent_matrices
@@ -69,6 +70,7 @@ def retune(scene: Any, model: Model, plan: Plan) -> bool:
     if len(objects_in(holder["joints"])) != len(plan.constraints):
         return False
     world.free_bake(scene)
+    turn_constraints(holder["joints"], plan.constraints, rig.placement)
     _tune(scene, model, plan, rig.placement, rig.shown_at)
     return True
 
@@ -107,6 +109,7 @@ def _install(
         holder[key], folder[MADE], folder.name = folder, True, title
         folder.hide_render = key not in ("root", "pieces")
         folder.hide_viewport = key not in ("root", "pieces", "supports")
+    folders["supports"].hide_select = True  # a click is meant for the element inside the outline
     scene.tumbledown.built = holder
     scene.tumbledown.format = model.scenario.format  # Blender stores no value left at its default
     physical = [folders[key] for key in ("bodies", "parts", "strikers")]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...model.arrays import Floats, Ints, into, length, out_of
 from ...model.joints import BENDING_U, DRY, HINGE, POINT, Bodies, Joints
-from .constraints import frames
+from .constraints import bending_axes
 from .softness import Loading, half_sides
 
 _SIDEWAYS = np.array([2, 2, 0, 3, 4, 5])  # the row of a joint that each mode strains
@@ -29,7 +29,8 @@ class Gauges:
 
 def make_gauges(bodies: Bodies, joints: Joints, loading: Loading, room: Floats) -> Gauges:
     centres = np.vstack([bodies.centroid, np.zeros(3)])
-    sides = half_sides(joints)
+    axes = bending_axes(joints, loading)
+    sides = half_sides(joints, axes)
     levers = np.column_stack([sides[:, ::-1], length(sides)])
     at_capacity = joints.capacity / loading.row_mass[:, _SIDEWAYS]
     at_capacity[:, BENDING_U:] *= levers
@@ -39,7 +40,7 @@ def make_gauges(bodies: Bodies, joints: Joints, loading: Loading, room: Floats) 
         joints.pairs,
         joints.kind,
         joints.anchor[:, None] - centres[joints.pairs],
-        frames(joints),
+        axes,
         joints.contacts.corners - joints.anchor[:, None],
         levers,
         room,

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...model.arrays import Bools, Floats, Ints, dot, length, out_of, unit
+from ...model.arrays import Bools, Floats, Ints, dot, into, length, out_of, owners, unit
 from ...model.joints import (
     BENDING_U,
     BENDING_V,
@@ -67,7 +67,7 @@ def make_constraints(joints: Joints, loading: Loading, single: bool) -> Constrai
 
     contacts, capacity, kind = joints.contacts, joints.capacity, joints.kind
     normal, along_shear = contacts.normal, _along_shear(joints, loading)
-    hinged = frames(joints)
+    hinged = bending_axes(joints, loading)
     if single:
         # Blender's hinge turns about its Z.
         for whole, axes in (
@@ -79,10 +79,8 @@ def make_constraints(joints: Joints, loading: Loading, single: bool) -> Constrai
     else:
         for mode in (COMPRESSION, TENSION, SHEAR):
             add(kind != DRY, mode, along_shear, capacity[:, mode])
-        share = dot(hinged[:, 0], contacts.axes[:, 0]) ** 2
-        across = share * capacity[:, BENDING_V] + (1 - share) * capacity[:, BENDING_U]
-        add(kind == FIXED, BENDING_U, hinged, capacity[:, BENDING_U])
-        add(kind <= HINGE, BENDING_V, hinged, across)
+        add(kind == FIXED, BENDING_U, hinged, _moment_capacity(joints, hinged[:, 0]))
+        add(kind <= HINGE, BENDING_V, hinged, _moment_capacity(joints, hinged[:, 1]))
         add(kind <= HINGE, TORSION, hinged, capacity[:, TORSION])
 
     # Seats on an unloaded upright joint would wedge a block between its neighbours.
@@ -104,11 +102,29 @@ def make_constraints(joints: Joints, loading: Loading, single: bool) -> Constrai
     return Constraints(*(column[order] for column in columns))
 
 
-def frames(joints: Joints) -> Floats:
-    """The contacts' axes, but a hinge's first axis is the one that it turns about."""
-    normal = joints.contacts.normal
-    first = np.where((joints.kind == HINGE)[:, None], joints.hinge_axis, joints.contacts.axes[:, 0])
-    return np.stack([first, np.cross(normal, first), normal], axis=1)
+def bending_axes(joints: Joints, loading: Loading) -> Floats:
+    """The contacts' axes, but the first is a hinge's own, or that of a large static moment.
+
+    Limits about two axes let a skew moment pass, unless one of the axes is the moment's.
+    """
+    axes, moment = joints.contacts.axes, loading.forces[:, 3:5, 1]
+    used = np.abs(moment) / np.maximum(joints.capacity[:, BENDING_U:TORSION], 1e-30)
+    skew = (used.sum(axis=1) > 0.5) & (used.min(axis=1) > 0.02)
+    first = np.where(skew[:, None], unit(out_of(axes[:, :2], moment)), axes[:, 0])
+    first = np.where((joints.kind == HINGE)[:, None], joints.hinge_axis, first)
+    return np.stack([first, np.cross(axes[:, 2], first), axes[:, 2]], axis=1)
+
+
+def _moment_capacity(joints: Joints, axis: Floats) -> Floats:
+    """About any axis in the contact: the moment that brings a point of its outline to the limit."""
+    contacts, owner = joints.contacts, owners(joints.contacts.outline_start)
+    first = contacts.outline_start[:-1]
+    points = into(contacts.axes[owner, :2], contacts.outline - contacts.centroid[owner])
+    levers = (points / np.maximum.reduceat(np.abs(points), first)[owner])[:, ::-1] * [1, -1]
+    use = into(contacts.axes[:, :2], axis) / np.maximum(
+        joints.capacity[:, BENDING_U:TORSION], 1e-30
+    )
+    return 1 / np.maximum.reduceat(np.abs(dot(levers, use[owner])), first)
 
 
 def _upright(joints: Joints) -> Bools:

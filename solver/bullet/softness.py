@@ -47,10 +47,10 @@ class Clock:
         return 5 * self.substep_seconds**2 / self.iterations
 
 
-def half_sides(joints: Joints) -> Floats:
-    """(J, 2): how far each contact reaches from its anchor along u and v."""
+def half_sides(joints: Joints, axes: Floats) -> Floats:
+    """(J, 2): how far each contact reaches from its anchor along the first two axes."""
     corners = joints.contacts.corners - joints.anchor[:, None]
-    return np.abs(into(joints.contacts.axes[:, None, :2], corners)).max(axis=1)
+    return np.abs(into(axes[:, None, :2], corners)).max(axis=1)
 
 
 def find_loading(
@@ -77,7 +77,7 @@ def find_loading(
     motion, strain = solve(bodies, joints, rows, row_mass, standing & ~support, loads)
     strain = strain @ np.column_stack([(0, 0, -1), down])
     shift, turn = np.abs(strain[:, :3]), np.abs(strain[:, 3:])
-    sides = half_sides(joints)
+    sides = half_sides(joints, joints.contacts.axes)
     arms = np.column_stack([sides[:, ::-1], length(sides)])
     at_edge = (shift.max(axis=1) + (turn * arms[..., None]).max(axis=1)).max(axis=1)
     height = (bodies.centroid[:, 2].max() - bodies.centroid[:, 2].min()) + np.median(

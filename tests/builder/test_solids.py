@@ -93,14 +93,9 @@ def collider_solids(model):
     return colliders, parts
 
 
-@pytest.mark.parametrize(
-    "opening",
-    [
-        Manifold.cube((0.5, 0.5, 1), True),
-        Manifold.cylinder(1, 0.6, quality=32, center=True),
-    ],
-)
-def test_colliders_leave_an_opening_free(opening):
+@pytest.mark.parametrize("corners", [4, 32])
+def test_colliders_leave_an_opening_free(corners):
+    opening = Manifold.cylinder(1, 0.5, quality=corners, center=True)
     slab = Manifold.cube((20, 20, 0.2), True) - opening
     _, parts = collider_solids(model_of([moved(solid(slab), SKEW)]))
     probe = opening.scale((0.9, 0.9, 1)).transform(np.column_stack([SKEW, np.zeros(3)]))

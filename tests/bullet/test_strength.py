@@ -14,6 +14,7 @@ WALL = box((-1, -1, -1), (0, 1, 1))
 BEAM = box((0, -WIDE / 2, -DEEP / 2), (1.2, WIDE / 2, DEEP / 2))
 WEIGHT = DENSITY * AREA * 1.2 * G
 UP, DOWN = (Rotation.from_euler("y", angle).as_matrix() for angle in (-np.pi / 2, np.pi / 2))
+ROLLED = Rotation.from_euler("x", 0.7).as_matrix()
 SIDEWAYS = Rotation.from_euler("x", np.pi / 2).as_matrix()
 
 # A mode, the beam's turn from level, the strength that governs, and the stress under the weight.
@@ -21,9 +22,15 @@ CASES = [
     ("compression", UP, "compression_mpa", WEIGHT / AREA),
     ("tension", DOWN, "tension_mpa", WEIGHT / AREA),
     ("shear", np.eye(3), "shear_mpa", WEIGHT / AREA),
-    ("shear", Rotation.from_euler("x", 0.7).as_matrix(), "shear_mpa", WEIGHT / AREA),
-    ("bending-v", np.eye(3), "bending_mpa", WEIGHT * 0.6 / (WIDE * DEEP**2 / 6)),
-    ("bending-u", SIDEWAYS, "bending_mpa", WEIGHT * 0.6 / (DEEP * WIDE**2 / 6)),
+    ("shear", ROLLED, "shear_mpa", WEIGHT / AREA),
+    ("bending", np.eye(3), "bending_mpa", WEIGHT * 0.6 / (WIDE * DEEP**2 / 6)),
+    (
+        "bending",
+        ROLLED,
+        "bending_mpa",
+        WEIGHT * 0.6 * (np.cos(0.7) / DEEP + np.sin(0.7) / WIDE) * 6 / AREA,
+    ),
+    ("bending", SIDEWAYS, "bending_mpa", WEIGHT * 0.6 / (DEEP * WIDE**2 / 6)),
 ]
 
 

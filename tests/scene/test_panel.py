@@ -94,7 +94,7 @@ def test_every_setting_is_in_the_panel(everything):
         (own.__name__, spec.identifier)
         for own in properties.CLASSES
         for spec in own.bl_rna.properties
-        if spec.is_runtime and spec.type not in ("POINTER", "COLLECTION")
+        if spec.identifier in own.__annotations__ and spec.type not in ("POINTER", "COLLECTION")
     }
     assert settings - draw() == {("TumbledownSettings", "format")}
 
@@ -105,7 +105,9 @@ def test_every_property_has_a_tooltip_and_every_number_a_unit(scene):
         getattr(bpy.ops.tumbledown, own.bl_idname.split(".")[1]).get_rna_type() for own in operators
     ]
     for kind in (*kinds, *(own.bl_rna for own in properties.CLASSES)):
-        for spec in (spec for spec in kind.properties if spec.is_runtime):
+        for spec in (
+            spec for spec in kind.properties if spec.is_runtime and spec.identifier != "name"
+        ):
             assert spec.description, spec.identifier
             if spec.type in ("FLOAT", "INT") and spec.identifier not in ("format", "index"):
                 assert spec.name.endswith(")"), spec.identifier

@@ -133,6 +133,15 @@ def test_update_changes_strengths_in_place_and_kinds_without_a_search(scene):
         ops.update()
 
 
+def test_update_gives_dry_joints_their_new_friction(scene):
+    block = add_box("block", (0, 0, 0), (1, 1, 0.2))
+    tumbledown.build(joints="dry", friction=0.7, tilt=25)
+    for scene.tumbledown.friction, slides in ((0.3, True), (0.7, False)):
+        ops.update()
+        play(40)
+        assert (where(block)[0] > 0.501) == slides
+
+
 @pytest.mark.parametrize("load", [0.9, 1.1])
 @pytest.mark.parametrize("change", ["fps", "substeps", "speed", "keyed speed"])
 def test_thresholds_follow_the_scenes_clock(scene, change, load):
