@@ -1,5 +1,6 @@
 """The commands and their flags."""
 
+import io
 import json
 import sys
 from pathlib import Path
@@ -160,6 +161,8 @@ def _options(flags: dict[str, Any]) -> dict[str, Any]:
 
 def main(arguments: list[str] | None = None) -> int:
     """The exit code: 0, also after a collapse; 2 for bad input; 1 if the system fails us."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may not have every name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="tumbledown")
     except SystemExit as end:
