@@ -171,8 +171,8 @@ def _intersections(faces: Faces, a: Ints, b: Ints, frame: Floats) -> Shapes:
 def _is_face_contact(patches: Patches) -> Bools:
     width, _ = equivalent_rectangle(shapely.area(patches.polygon), shapely.length(patches.polygon))
     parallel = dot(patches.mismatch, patches.mismatch) < 2 - 2 * _PARALLEL
-    # Flat blocks of a dome cross at a small angle in the middle of their contact.
-    parallel |= np.abs(patches.gap) < patches.wedge / 4
+    # Faces that cross, like the flat blocks of a dome, are no open wedge.
+    parallel |= patches.gap < patches.wedge / 4
     # Diagonal neighbours that overlap slightly share a strip as wide as the overlap.
     grazing = (width < EDGE_WIDTH - 1.5 * patches.gap) & (patches.share < 0.25)
     return parallel & (width >= EDGE_WIDTH) & ~grazing

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 from manifold3d import Manifold
 from pytest import approx
+from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from helpers import DATA, SKEW, contacts_of, facts, model_of, moved, needs_data, solid, structure_of
@@ -150,7 +152,24 @@ def test_block_models_agree_with_their_source_at_any_pose(name):
         )
         found.append((len(np.unique(contacts.pairs, axis=0)), contacts.area.sum()))
     assert found[1] == approx(found[0], rel=1e-4)
-    # The Armadillo's source lists one flat face for each pair: see docs/validation.md.
-    pairs, area = (0.03, 0.07) if name == "armadillo" else (0, 1e-3)
-    assert found[0][0] == approx(known["source_contacts"]["block_pairs"], rel=pairs)
-    assert found[0][1] == approx(known["source_contacts"]["total_area"], rel=area)
+    source = known["source_contacts"]
+    expected = (source["block_pairs"], source["total_area"])
+    # The Armadillo's source lists fewer faces than its blocks share: see docs/validation.md.
+    pairs, area = shared_faces(DATA / "blocks/armadillo.obj") if name == "armadillo" else expected
+    assert found[0] == (pairs, approx(area, rel=1e-3))
+
+
+def shared_faces(path):
+    """Without the builder: the OBJ's faces that lie on each other, and their common area."""
+    lines = [line.split() for line in path.read_text().splitlines()]
+    points = np.array([line[1:] for line in lines if line[:1] == ["v"]], float)
+    block = np.cumsum([line[:1] == ["o"] for line in lines])[[line[:1] == ["f"] for line in lines]]
+    faces = [points[np.array(line[1:], int) - 1] for line in lines if line[:1] == ["f"]]
+    areas = []
+    for i, j in cKDTree([face.mean(axis=0) for face in faces]).query_pairs(0.02):
+        if block[i] != block[j]:
+            normal = np.cross(faces[i], np.roll(faces[i], -1, axis=0)).sum(axis=0)
+            plane = np.linalg.svd(normal[None])[2][1:].T
+            first, second = (shapely.Polygon(faces[k] @ plane).buffer(0) for k in (i, j))
+            areas.append(first.intersection(second).area)
+    return len(areas), sum(areas)
