@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .model.errors import InputError
     from .model.result import Result
-    from .pipeline.api import build, list_presets, load_result, run
+    from .pipeline.api import build, export, list_presets, load_result, run
 
-__all__ = ["InputError", "Result", "build", "list_presets", "load_result", "run"]
+__all__ = ["InputError", "Result", "build", "export", "list_presets", "load_result", "run"]
 _HOMES = {"InputError": ".model.errors", "Result": ".model.result"}
 
 

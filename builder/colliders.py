@@ -18,6 +18,7 @@ from ..model.colliders import Colliders
 from ..model.joints import GROUND, HINGE, POINT, Bodies, Joints
 from ..model.progress import Work
 from ..model.structure import Structure
+from .discretise import thin_sections
 
 
 def choose_clearance(bodies: Bodies) -> float:
@@ -103,10 +104,15 @@ def make_colliders(structure: Structure, bodies: Bodies, joints: Joints) -> Work
 
 def _parts(structure: Structure, bodies: Bodies) -> Work[tuple[Ints, Bodies, dict[int, Floats]]]:
     """Each part's element, the boxes around the parts, and the points of those that are none."""
-    split = {}
+    split, thin = {}, ~bodies.is_box
+    if thin.any():
+        thin = thin_sections(structure, bodies)
     for done, own in enumerate(others := np.flatnonzero(~bodies.is_box).tolist()):
         yield "Splitting into convex parts", done / len(others)
-        split[own] = convex_parts(structure.mesh(own))
+        # A rolled section collides as its hull. Its mass and its joints keep the true shape.
+        split[own] = (
+            [structure.mesh(own).vertices] if thin[own] else convex_parts(structure.mesh(own))
+        )
     counts = np.ones(len(structure), int)
     counts[others] = [len(parts) for parts in split.values()]
     element = np.repeat(np.arange(len(structure)), counts)

@@ -34,18 +34,23 @@ _BATCH = 60_000  # faces
 
 
 def find_contacts(
-    structure: Structure, bodies: Bodies, faces: Faces, distance: float, ground: float | None
+    structure: Structure, bodies: Bodies, faces: Faces, distance: float, soil: Floats
 ) -> Work[Contacts]:
-    """Contacts across gaps up to `distance`, among the elements and with the plane z = `ground`."""
+    """Contacts across gaps up to `distance`, among the elements and with the boxes of `soil`."""
     low, high = structure.bounds()
     reach = distance + _SLACK
     pairs = overlapping(low - reach / 2, high + reach / 2)
-    if ground is not None:
-        slab = assemble([box(low.min(axis=0) - 1, high.max(axis=0) + 1)], [{}])
-        slab.vertices[:] += slab.origin + np.array([0, 0, ground - high[:, 2].max() - 1])
-        bodies, faces = combine([(bodies, faces), measure(slab)])
-        near = np.flatnonzero(low[:, 2] <= ground + reach)
-        pairs = np.concatenate([pairs, np.column_stack([near, np.full(len(near), len(structure))])])
+    if len(soil):
+        ground = assemble(
+            [box(*corners) for corners in soil.clip(low.min() - 1, high.max() + 1)],
+            [{}] * len(soil),
+        )
+        ground.vertices[:] += ground.origin
+        bodies, faces = combine([(bodies, faces), measure(ground)])
+        near = ((low[:, None] <= soil[:, 1] + reach) & (soil[:, 0] - reach <= high[:, None])).all(
+            axis=2
+        )
+        pairs = np.concatenate([pairs, np.argwhere(near) + np.array([0, len(structure)])])
 
     found = []
     for rows in list(batches(np.diff(faces.start)[pairs].sum(axis=1), _BATCH)) or [slice(0, 0)]:
@@ -64,7 +69,7 @@ def find_contacts(
             )
         )
     contacts = Contacts.concatenate(found)
-    contacts.pairs[contacts.pairs == len(structure)] = GROUND
+    contacts.pairs[contacts.pairs >= len(structure)] = GROUND
     blocked = _blocked(contacts, bodies)
     return contacts.take(np.flatnonzero(~blocked)) if blocked.any() else contacts
 

@@ -1,17 +1,25 @@
 """What each element is made of, and whether it is a support."""
 
+from collections import Counter
+from dataclasses import replace
+from functools import lru_cache
+
 import numpy as np
 
 from ..materials.library import find_material
-from ..model.arrays import Texts
+from ..materials.naming import guess_material
+from ..model.arrays import Floats, Texts
 from ..model.errors import InputError
+from ..model.events import Move
 from ..model.joints import KINDS
 from ..model.model import Groups
 from ..model.scenario import Group, Scenario
 from ..model.selectors import select
+from .ground import footings
 
 DEFAULT_GROUP = "default"
 GROUND_GROUP = "ground"
+_guess = lru_cache(4096)(guess_material)
 
 
 def check_materials(scenario: Scenario) -> None:
@@ -21,15 +29,43 @@ def check_materials(scenario: Scenario) -> None:
         find_material(name, scenario.materials)
 
 
-def assign_groups(labels: dict[str, Texts], scenario: Scenario) -> Groups:
-    groups = [*scenario.group, Group(("*",), DEFAULT_GROUP)]
-    names = [group.name or "; ".join(group.match) for group in groups]
+def assign_groups(labels: dict[str, Texts], thickness: Floats, scenario: Scenario) -> Groups:
+    """`thickness` is that of each element's walls, by which a solid slab of steel is doubted."""
+    groups, of_element = list(scenario.group), np.full(len(labels["name"]), -1)
+    for number, group in reversed(list(enumerate(groups))):
+        of_element[select(labels, group.match, f"Group '{_name(group)}'")] = number
+    named = np.array([bool(group.material) for group in groups] + [False])[of_element]
+    guessed = np.flatnonzero(~named & (labels["id"] != "") & scenario.ifc_materials)
+    derived: dict[tuple[int, str], int] = {}
+    tally: Counter[tuple[str, str, str, str]] = Counter()
+    for element in guessed.tolist():
+        name, kind, said = (labels[key][element] for key in ("name", "class", "material"))
+        material, reason = _guess(
+            name.partition(" #")[0],
+            f"{kind} {labels['type'][element]}",
+            said,
+            labels["grade"][element],
+            round(thickness[element], 2),
+        )
+        tally[kind, said.replace("\n", " + "), material, reason] += 1
+        if (key := (int(of_element[element]), material)) not in derived:
+            derived[key] = len(groups)
+            base = groups[key[0]] if key[0] >= 0 else Group(("*",), DEFAULT_GROUP)
+            groups.append(replace(base, material=material))
+        of_element[element] = derived[key]
+    of_element[of_element < 0] = len(groups)
+    groups.append(Group(("*",), DEFAULT_GROUP))
+    names = [_name(group) for group in groups]
     for group in scenario.group:
-        if group.name and [*names, GROUND_GROUP].count(group.name) > 1:
+        if (
+            group.name
+            and [*names[: len(scenario.group)], DEFAULT_GROUP, GROUND_GROUP].count(group.name) > 1
+        ):
             raise InputError(f"The group name '{group.name}' is taken. Rename the group.")
-    of_element = np.full(len(labels["name"]), len(groups) - 1)
-    for number in reversed(range(len(scenario.group))):
-        of_element[select(labels, groups[number].match, f"Group '{names[number]}'")] = number
+    support = select(labels, scenario.supports, "Supports") | footings(labels)
+    for event in scenario.event:
+        if isinstance(event, Move):
+            support |= select(labels, event.match, "Move")
     materials = [find_material(g.material or scenario.material, scenario.materials) for g in groups]
     friction = [
         next(mu for mu in (group.friction, scenario.friction, material.friction) if mu is not None)
@@ -41,5 +77,13 @@ def assign_groups(labels: dict[str, Texts], scenario: Scenario) -> Groups:
         np.array([KINDS.index(group.joints or scenario.joints) for group in groups]),
         np.array(friction),
         of_element,
-        select(labels, scenario.supports, "Supports"),
+        support,
+        [
+            dict(zip(("class", "named", "material", "reason"), key, strict=True), elements=count)
+            for key, count in tally.most_common()
+        ],
     )
+
+
+def _name(group: Group) -> str:
+    return group.name or "; ".join(group.match)

@@ -1,30 +1,62 @@
 """Giving each contact its kind, its strength and its place."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..geometry.topology import components
-from ..materials.capacity import section_capacity, strengths
+from ..materials.capacity import section_capacity
 from ..materials.library import find_material
 from ..model.arrays import Bools, Floats, Ints, dot, unit
 from ..model.errors import InputError, suggest
-from ..model.joints import DRY, GROUND, HINGE, KINDS, POINT, TENSION, Bodies, Contacts, Joints
-from ..model.model import Groups
+from ..model.joints import (
+    BENDING_U,
+    BENDING_V,
+    DRY,
+    FIXED,
+    GROUND,
+    HINGE,
+    KINDS,
+    MODES,
+    POINT,
+    SHEAR,
+    TENSION,
+    Bodies,
+    Contacts,
+    Joints,
+)
+from ..model.model import Groups, Material, Survey
 from ..model.scenario import JointRule, Scenario
 from .clusters import cluster_on_ends, cluster_within, mean_positions
 from .groups import GROUND_GROUP
+from .punching import punching_limits
 from .sections import element_moduli, element_sections
 
 
-def make_joints(bodies: Bodies, contacts: Contacts, groups: Groups, scenario: Scenario) -> Joints:
-    """The weaker material, the lower friction and the looser kind govern, unless a rule speaks."""
-    held = np.append(groups.support, True)
-    contacts = contacts.take(np.flatnonzero(~held[contacts.pairs].all(axis=1)))
+def make_joints(
+    found: Survey, groups: Groups, scenario: Scenario, press: Callable[[Joints], Floats]
+) -> Joints:
+    """The weaker material, the lower friction and the looser kind govern, unless a rule speaks.
+
+    `press` finds each joint's static compression, if a material's strength depends on that.
+    """
+    held, bodies = np.append(groups.support, True), found.bodies
+    contacts = found.contacts.take(np.flatnonzero(~held[found.contacts.pairs].all(axis=1)))
     pairs = contacts.pairs
-    group = groups.of_element[np.where(pairs == GROUND, pairs[:, :1], pairs)]
+    elements = np.where(pairs == GROUND, pairs[:, :1], pairs)
+    group = groups.of_element[elements]
     kind = groups.kind[group].max(axis=1)
+    # Only its ends are hinged: the pieces of one member hold each other as it did.
+    parent = found.structure.labels["parent"][elements]
+    kind[
+        (parent[:, 0] == parent[:, 1])
+        & (parent[:, 0] != "")
+        & (pairs[:, 1] != GROUND)
+        & (kind != DRY)
+    ] = FIXED
     friction = groups.friction[group].min(axis=1)
-    strength = np.array([strengths(material) for material in groups.materials])[group].min(axis=1)
-    stated = np.full(strength.shape, np.nan)
+    materials, made_of = list(groups.materials), group.copy()
+    stated = np.full((len(pairs), len(MODES)), np.nan)
     sides = np.where(pairs == GROUND, len(groups.names), group)
     free = np.ones(len(pairs), bool)
     for rule in scenario.joint:
@@ -32,7 +64,8 @@ def make_joints(bodies: Bodies, contacts: Contacts, groups: Groups, scenario: Sc
         free &= ~rows
         if rule.material:
             material = find_material(rule.material, scenario.materials)
-            strength[rows], friction[rows] = strengths(material), material.friction
+            made_of[rows], friction[rows] = len(materials), material.friction
+            materials.append(material)
         if rule.friction is not None:
             friction[rows] = rule.friction
         if rule.joints:
@@ -44,15 +77,41 @@ def make_joints(bodies: Bodies, contacts: Contacts, groups: Groups, scenario: Sc
     area, moduli = contacts.area, contacts.moduli
     if scenario.section == "element":
         area, moduli = _shared_section(bodies, contacts)
-    capacity = np.where(np.isnan(stated), section_capacity(strength, area, moduli), stated)
-    kind[(capacity[:, TENSION:] == 0).all(axis=1)] = DRY  # a bond of no strength is none
-    capacity[kind == DRY, TENSION:] = 0
+    lengths = np.sqrt(12 * contacts.inertia[:, ::-1] / contacts.area[:, None])
 
-    cluster = _clusters(bodies, contacts, kind, scenario.cluster_radius_m)
-    anchor = mean_positions(contacts.centroid, cluster)
-    return Joints(
-        contacts, kind, capacity, friction, anchor, _hinge_axes(contacts, kind, cluster), cluster
+    def weakest(of: Callable[[Material, Ints], Floats], width: int) -> Floats:
+        values = np.full((len(pairs), width), np.inf)
+        for number in np.unique(made_of):
+            rows = np.flatnonzero((made_of == number).any(axis=1))
+            values[rows] = np.minimum(values[rows], of(materials[number], rows))
+        return values
+
+    def capacities(axial: Floats) -> Floats:
+        own = weakest(
+            lambda m, k: section_capacity(m, area[k], moduli[k], lengths[k], axial[k]), len(MODES)
+        )
+        return np.where(np.isnan(stated), own, stated)
+
+    capacity = capacities(np.zeros(len(pairs)))
+    kind[(capacity[:, TENSION:] == 0).all(axis=1)] = DRY  # a bond of no strength is none
+    rupture = weakest(
+        lambda m, _: np.array([m.value("rupture_rad"), m.value("rupture_m", 0.05)]), 2
     )
+    rupture[(rupture[:, 0] == 0) | (kind == DRY) | (scenario.thresholds == "single")] = 0
+    cluster = _clusters(bodies, contacts, kind, scenario.cluster_radius_m)
+    anchor, axis = mean_positions(contacts.centroid, cluster), _hinge_axes(contacts, kind, cluster)
+    plastic = capacity[:, [TENSION, BENDING_U, BENDING_V]]
+    joints = Joints(contacts, kind, capacity, friction, rupture, plastic, anchor, axis, cluster)
+
+    used = [materials[number] for number in np.unique(made_of[kind != DRY])]
+    if any(material.is_reinforced or material.value("shear_growth") for material in used):
+        capacity[:] = capacities(press(joints))
+        limit = np.where(
+            np.isnan(stated[:, SHEAR]), punching_limits(bodies, contacts, groups), np.inf
+        )
+        capacity[:, SHEAR] = np.minimum(capacity[:, SHEAR], limit)
+    capacity[kind == DRY, TENSION:] = 0
+    return joints
 
 
 def supported(pairs: Ints, support: Bools) -> Bools:
@@ -68,8 +127,8 @@ def _between(rule: JointRule, sides: Ints, names: list[str]) -> Bools:
     for name in rule.between:
         if name not in names:
             raise InputError(f"A joint names the unknown group '{name}'. {suggest(name, names)}")
-    wanted = sorted(names.index(name) for name in rule.between)
-    return (np.sort(sides, axis=1) == wanted).all(axis=1)
+    first, second = ((np.array(names) == name)[sides] for name in rule.between)
+    return (first & second[:, ::-1]).any(axis=1)
 
 
 def _shared_section(bodies: Bodies, contacts: Contacts) -> tuple[Floats, Floats]:

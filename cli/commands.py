@@ -46,9 +46,11 @@ Tilt = Annotated[float | None, Option(metavar="DEGREES", help="Gravity leans tow
 Scale = Annotated[float | None, Option(metavar="M", help="Metres in one unit of the file.")]
 Up = Annotated[str | None, Option(metavar="y|z", help="The file's axis that points up.")]
 Distance = Annotated[float | None, Option(metavar="M", help="The widest gap that a joint bridges.")]
-NoPrepare = Annotated[
-    bool, Option("--no-prepare", help="Neither close holes nor resolve overlaps.")
+Size = Annotated[
+    float | None,
+    Option(metavar="M", help="Cut elements to this size; 0 keeps them whole. IFC: 1.5."),
 ]
+NoPrepare = Annotated[bool, Option("--no-prepare", help="Take the meshes as they are.")]
 AllowLarge = Annotated[bool, Option("--allow-large", help="Go on past 200,000 constraints.")]
 Threads = Annotated[int | None, Option(metavar="N", help="For reading IFC. Bullet uses one.")]
 NoSleep = Annotated[
@@ -74,6 +76,7 @@ def build(
     tilt: Tilt = None,
     scale: Scale = None,
     up: Up = None,
+    element_size: Size = None,
     search_distance: Distance = None,
     no_prepare: NoPrepare = False,
     allow_large: AllowLarge = False,
@@ -108,6 +111,7 @@ def run(
     tilt: Tilt = None,
     scale: Scale = None,
     up: Up = None,
+    element_size: Size = None,
     search_distance: Distance = None,
     no_prepare: NoPrepare = False,
     allow_large: AllowLarge = False,
@@ -121,6 +125,17 @@ def run(
         result = api.run(source, output, progress=show, **_options(context.params))
     written = [str(result.folder.resolve() / name) for name in ("summary.json", "scene.blend")]
     report(result.summary, written, as_json=as_json)
+
+
+@app.command()
+def export(
+    source: Source,
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="An .ifc to write.")],
+) -> None:
+    """Write a preset or a mesh file as IFC."""
+    with working():
+        api.export(source, output)
+    print(f"Wrote {output.resolve()}")
 
 
 @app.command()
@@ -150,6 +165,7 @@ def _options(flags: dict[str, Any]) -> dict[str, Any]:
     options = {key: flags.get(key) for key in (*same, "scale", "up", "threads")}
     search = {
         "distance_m": flags["search_distance"],
+        "element_size_m": flags["element_size"],
         "prepare": False if flags["no_prepare"] else None,
     }
     return options | {

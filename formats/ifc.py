@@ -33,6 +33,15 @@ _MARKERS = (
     "nullpunkt",
     "marker",
 )
+_GRADES = (
+    "grade",
+    "strengthclass",
+    "strengthgrade",
+    "concretegrade",
+    "structuralgrade",
+    "betongüte",
+    "festigkeitsklasse",
+)
 _THINNEST_FLOOR = 0.1  # m: a thinner covering is a finish, a thicker one a slab by another name
 
 
@@ -137,9 +146,30 @@ def _labels(element: Any) -> dict[str, str]:
         "name": _text(element, "Name") or f"{element.is_a()} {_text(element, 'GlobalId')}",
         "id": _text(element, "GlobalId"),
         "class": element.is_a(),
+        "type": relations.get_predefined_type(element) or "",
+        "grade": _grade(element),
         "storey": _text(storey, "Name") if storey else "",
         "material": "\n".join(dict.fromkeys(filter(None, materials))),
     }
+
+
+def _grade(element: Any) -> str:
+    """What the element's and its materials' property sets say of their strength."""
+    found = []
+    for owner in (element, *filter(None, relations.get_materials(element))):
+        for values in relations.get_psets(owner, psets_only=True).values():
+            for key, value in values.items():
+                if key.replace(" ", "").casefold() in _GRADES and isinstance(value, str):
+                    found.append(value)
+                elif (
+                    key in ("CompressiveStrength", "YieldStress")
+                    and isinstance(value, float)
+                    and value > 0
+                ):
+                    while value > 2000:  # the project's unit may be Pa, kPa or MPa
+                        value /= 1000
+                    found.append(f"{value:.0f} MPa")
+    return "\n".join(dict.fromkeys(found))
 
 
 def _text(entity: Any, attribute: str) -> str:

@@ -42,14 +42,16 @@ class Record:
 class FrameWriter:
     """Appends frames to a .npy file of (frames, elements, position and quaternion)."""
 
-    def __init__(self, folder: Path, frames: int, elements: int) -> None:
-        self.path = folder / FRAMES
-        header = {"descr": "<f4", "fortran_order": False, "shape": (frames, elements, 7)}
-        with self.path.open("wb") as file:
-            np.lib.format.write_array_header_1_0(file, header)  # type: ignore[no-untyped-call]
+    def __init__(self, folder: Path) -> None:
+        self.path, self.frames = folder / FRAMES, 0
+        self.path.touch()
 
     def append(self, position: Floats, quaternion: Floats) -> None:
-        with self.path.open("ab") as file:
+        self.frames += 1
+        header = {"descr": "<f4", "fortran_order": False, "shape": (self.frames, len(position), 7)}
+        with self.path.open("r+b") as file:  # numpy pads the header, so it can grow in place
+            np.lib.format.write_array_header_1_0(file, header)  # type: ignore[no-untyped-call]
+            file.seek(0, os.SEEK_END)
             file.write(np.column_stack([position, quaternion]).astype("<f4").tobytes())
 
 

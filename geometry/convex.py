@@ -44,11 +44,15 @@ def hull_separation(first: Floats, second: Floats) -> tuple[float, Floats]:
 
 def convex_parts(mesh: Mesh) -> list[Floats]:
     """The points of convex parts that together fill the solid and leave its openings free."""
-    cuts, shallow = _dents(mesh, None)
-    whole = to_solid(mesh) if cuts else None
-    if whole is None or not (first := _loose_parts(whole)):
-        return [mesh.vertices]
-    done: list[Floats] = []
+    whole = to_solid(mesh) if _dents(mesh, None)[0] else None
+    return [to_mesh(part).vertices for part in convex_solids(whole)] if whole else [mesh.vertices]
+
+
+def convex_solids(whole: Manifold) -> list[Manifold]:
+    cuts, shallow = _dents(to_mesh(whole), None)
+    if not cuts or not (first := loose_parts(whole)):
+        return [whole]
+    done: list[Manifold] = []
     ticket = count()
     waiting = [(0.0, next(ticket), part) for part in first]
     while waiting:
@@ -58,7 +62,7 @@ def convex_parts(mesh: Mesh) -> list[Floats]:
             cuts = _dents(part, shallow)[0] if len(done) + len(waiting) < MOST_PARTS else []
         trials = [_split(solid, plane) for plane in cuts]
         if not (trials := [pieces for pieces in trials if len(pieces) > 1]):
-            done.append(part.vertices)
+            done.append(solid)
             continue
         # Later planes must earn their place: the first ones remove a whole concave face.
         costs = [
@@ -66,10 +70,10 @@ def convex_parts(mesh: Mesh) -> list[Floats]:
         ]
         for hull, piece in trials[int(np.argmin(costs))]:
             heapq.heappush(waiting, (piece.volume() - hull, next(ticket), piece))
-    return done or [mesh.vertices]
+    return done or [whole]
 
 
-def _loose_parts(solid: Manifold) -> list[Manifold]:
+def loose_parts(solid: Manifold) -> list[Manifold]:
     parts = solid.decompose()
     if any(part.volume() < -1e-12 for part in parts):  # a cavity stays in its solid
         return [solid]
@@ -80,7 +84,7 @@ def _split(solid: Manifold, plane: Floats) -> list[tuple[float, Manifold]]:
     """The pieces on both sides of a plane, each with its hull's volume."""
     # Cutting a hair outside the face leaves no skin of it on the other piece.
     halves = solid.split_by_plane(tuple(plane[:3]), -plane[3] + 1e-5)
-    return [(piece.hull().volume(), piece) for half in halves for piece in _loose_parts(half)]
+    return [(piece.hull().volume(), piece) for half in halves for piece in loose_parts(half)]
 
 
 def _dents(mesh: Mesh, shallow: float | None) -> tuple[list[Floats], float]:

@@ -71,11 +71,11 @@ def measure(structure: Structure) -> tuple[Bodies, Faces]:
         triangles = structure.triangles[triangle_start[0] : triangle_start[-1]] - vertex_start[0]
         element = owners(triangle_start)
         faces = _faces(vertices, triangles, element)
-        volume, centroid, _ = mass_properties(vertices, triangles, element)
+        volume, centroid, surface = mass_properties(vertices, triangles, element)
         axes = faces.axes[argmax_by(faces.start, faces.area)]
         centre, half = fit_boxes(vertices, vertex_start - vertex_start[0], axes)
         is_box = (np.diff(faces.start) == 6) & (volume > 8 * half.prod(axis=1) * (1 - 1e-3))
-        parts.append((Bodies(volume, centroid, axes, centre, half, is_box), faces))
+        parts.append((Bodies(volume, centroid, axes, centre, half, surface, is_box), faces))
     return combine(parts)
 
 

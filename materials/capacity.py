@@ -3,15 +3,78 @@
 import numpy as np
 
 from ..model.arrays import Floats
+from ..model.joints import BENDING_U, COMPRESSION, SHEAR, TENSION, TORSION
 from ..model.model import Material
+from . import concrete
+
+_WALL = 4  # 9.6.1: a section longer than this many times its thickness is a wall's or a slab's
 
 
-def strengths(material: Material) -> Floats:
-    """The stress that ends each mode of a joint, in the order of `MODES`."""
+def section_capacity(
+    material: Material, area: Floats, moduli: Floats, sides: Floats, axial: Floats
+) -> Floats:
+    """(J, 6) in the order of `MODES`, under the static compression `axial`.
+
+    `sides` are the section's lengths along u and v. Without reinforcement this is strength x
+    area for the three forces, and strength x section modulus for the three moments.
+    """
     m = material
-    return np.array([m.compression, m.tension, m.shear, m.bending, m.bending, m.shear])
+    strength = np.array([m.compression, m.tension, m.shear, m.bending, m.bending, m.shear])
+    capacity = strength * np.column_stack([area, area, area, moduli])
+    # EN 1996-1-1, 3.6.2: masonry's shear strength grows with its compression.
+    capacity[:, SHEAR] += m.value("shear_growth") * np.maximum(axial, 0)
+    if not m.is_reinforced:
+        return capacity
+    fy, face = 1e6 * m.value("rebar_mpa", 550), face_steel(m, area)
+    capacity[:, COMPRESSION] += 2 * face * (fy - m.compression)
+    capacity[:, TENSION] = np.maximum(capacity[:, TENSION], 2 * face * fy)
+    for column, height in zip(range(BENDING_U, TORSION), sides.T[::-1], strict=True):
+        moment = concrete.bending(
+            area / height, height, effective_depth(m, height), face * fy, m.compression, axial
+        )
+        capacity[:, column] = np.maximum(capacity[:, column], moment)
+
+    slab = sides.max(axis=1) > _WALL * sides.min(axis=1)
+    height = np.where(slab, sides.min(axis=1), sides.max(axis=1))
+    width, depth = area / height, effective_depth(m, height)
+    plain = (
+        concrete.shear_stress(depth, face / (width * depth), m.compression, axial / area)
+        * width
+        * depth
+    )
+    links = np.where(slab, 0, m.value("link_ratio") * width)
+    if m.value("link_mm"):
+        links[:] = (
+            m.value("link_legs", 2)
+            * _bar(m.value("link_mm"))
+            / (m.value("link_spacing_mm", 200) / 1e3)
+        )
+    truss = np.minimum(
+        concrete.link_shear(depth, links * fy),
+        concrete.strut_shear(width, depth, m.compression, m.compression),
+    )
+    capacity[:, SHEAR] = np.maximum(plain, truss)
+    return capacity
 
 
-def section_capacity(strength: Floats, area: Floats, moduli: Floats) -> Floats:
-    """Strength x area for the three forces, strength x section modulus for the three moments."""
-    return strength * np.column_stack([area, area, area, moduli])
+def face_steel(material: Material, area: Floats) -> Floats:
+    """The area of the bars along one face. The opposite face has as many."""
+    if material.value("bars"):
+        return np.minimum(material.value("bars") * _bar(material.value("bar_mm", 16)), 0.04 * area)
+    return material.value("rebar_ratio") * area / 2
+
+
+def effective_depth(material: Material, height: Floats) -> Floats:
+    return height - np.minimum(material.value("cover_mm", 40) / 1e3, 0.25 * height)
+
+
+def clauses(material: Material) -> str:
+    """Where a material's capacities come from."""
+    if material.is_reinforced:
+        return "EN 1992-1-1, mean strengths: 6.1 axial and bending, 6.2 shear, 6.4 punching"
+    growth = ", and EN 1996-1-1, 3.6.2 for shear" if material.value("shear_growth") else ""
+    return f"strength x section{growth}"
+
+
+def _bar(millimetres: float) -> float:
+    return np.pi * (millimetres / 2e3) ** 2

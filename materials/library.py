@@ -2,6 +2,7 @@
 
 import math
 import tomllib
+from dataclasses import fields
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ _KEYS = {
     "shear_mpa": ("shear", 1e6),
     "bending_mpa": ("bending", 1e6),
 }
+_VALUES = [spec.name for spec in fields(MaterialEntry) if spec.name not in ("base", "source")]
 
 
 def built_in_names() -> list[str]:
@@ -50,12 +52,12 @@ def _resolve(name: str, own: dict[str, MaterialEntry]) -> tuple[str, dict[str, t
             # Without this entry, so that it can be based on the built-in that it replaces.
             others = {k: v for k, v in own.items() if k != key}
             values = _resolve(entry.base, others)[1] if entry.base else {}
-            given = {k: v for k, v in to_table(entry).items() if k in _KEYS}
+            given = {k: v for k, v in to_table(entry).items() if k in _VALUES}
             return key, values | {k: (v, entry.source or "the user") for k, v in given.items()}
     for key, table in _tables().items():
         if wanted in (key, *table.get("aliases", ())):
             values = _resolve(table["base"], {})[1] if "base" in table else {}
-            return key, values | {k: (table[k][0], table[k][1]) for k in _KEYS if k in table}
+            return key, values | {k: (table[k][0], table[k][1]) for k in _VALUES if k in table}
     aliases = [alias for table in _tables().values() for alias in table.get("aliases", ())]
     raise InputError(
         f"There is no material '{name}'. {suggest(name, [*own, *_tables(), *aliases])}"
@@ -65,7 +67,25 @@ def _resolve(name: str, own: dict[str, MaterialEntry]) -> tuple[str, dict[str, t
 @cache
 def _tables() -> dict[str, dict[str, Any]]:
     text = Path(__file__).with_name("library.toml").read_text(encoding="utf-8")
-    return {f"concrete-c{fck}": _concrete(fck) for fck in CONCRETE_CLASSES} | tomllib.loads(text)
+    plain = {f"concrete-c{fck}": _concrete(fck) for fck in CONCRETE_CLASSES}
+    reinforced = {f"reinforced-c{fck}": _reinforced(fck) for fck in CONCRETE_CLASSES}
+    return plain | reinforced | tomllib.loads(text)
+
+
+def _reinforced(fck: int) -> dict[str, Any]:
+    return {
+        "base": f"concrete-c{fck}",
+        "aliases": ["reinforced", "reinforced-concrete"] if fck == 30 else [],
+        "density_kg_m3": [2500, "EN 1991-1-1, table A.1: 25 kN/m3"],
+        "rebar_ratio": [0.01, "assumed: half of it along each face"],
+        "rebar_mpa": [550, "assumed: the mean yield of B500, 1.1 fyk"],
+        "link_ratio": [
+            0.08 * fck**0.5 / 500,
+            "EN 1992-1-1, 9.2.2: the least, in beams and columns",
+        ],
+        "rupture_rad": [0.2, "assumed"],
+        "rupture_m": [0.05, "assumed: 5% over a metre of bar"],
+    }
 
 
 def _concrete(fck: int) -> dict[str, Any]:

@@ -12,41 +12,92 @@ from .schema import number
 RAMP_SECONDS = 0.5  # gravity and tilts never come on faster, or the jolt would break sound joints
 
 
-@dataclass(frozen=True)
-class Remove:
-    """The elements vanish, with their joints."""
-
-    match: tuple[str, ...]
-    at_s: float = number(0.0, 0)
-    kind: Literal["remove"] = "remove"
-
-    @property
-    def end_s(self) -> float:
-        return self.at_s
+Order: TypeAlias = Literal["up", "down", "+x", "-x", "+y", "-y"]
+Vector: TypeAlias = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class Tilt:
-    """Gravity leans, as on a tilting table. Tilts add up."""
-
-    degrees: float = number(0.0, -180, 180)
-    toward_degrees: float = number(0.0, -360, 360)  # from +X toward +Y
+class _Timed:
     at_s: float = number(0.0, 0)
     over_s: float = number(0.0, 0)
-    kind: Literal["tilt"] = "tilt"
 
     @property
     def end_s(self) -> float:
         return self.at_s + self.over_s
 
 
-Event: TypeAlias = Remove | Tilt
+@dataclass(frozen=True)
+class _OnElements(_Timed):
+    match: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Remove(_OnElements):
+    """The elements vanish with their joints, at once or one after another."""
+
+    order: Order = "up"
+    kind: Literal["remove"] = "remove"
+
+
+@dataclass(frozen=True)
+class Cut(_OnElements):
+    """The elements' joints are cut, at once or one after another. The elements stay."""
+
+    order: Order = "up"
+    kind: Literal["cut"] = "cut"
+
+
+@dataclass(frozen=True)
+class Weaken(_OnElements):
+    """The elements' joints, or those inside the mesh named by `inside`, lose strength."""
+
+    inside: str = ""
+    remaining: float = number(0.5, 0, 1)
+    kind: Literal["weaken"] = "weaken"
+
+
+@dataclass(frozen=True)
+class Move(_OnElements):
+    """The elements become supports, and settle or shift."""
+
+    by_m: Vector = (0, 0, -0.1)
+    kind: Literal["move"] = "move"
+
+
+@dataclass(frozen=True)
+class Push(_OnElements):
+    """A force, shared equally by the elements, acts on their centres."""
+
+    force_kn: Vector = (100, 0, 0)
+    kind: Literal["push"] = "push"
+
+
+@dataclass(frozen=True)
+class Strike(_OnElements):
+    """A ball hits the elements, aimed at their middle. Without a radius it is solid steel."""
+
+    mass_kg: float = number(2000.0, 1e-3)
+    velocity_m_s: Vector = (10, 0, 0)
+    radius_m: float = number(0.0, 0)
+    kind: Literal["strike"] = "strike"
+
+
+@dataclass(frozen=True)
+class Tilt(_Timed):
+    """Gravity leans, as on a tilting table. Tilts add up."""
+
+    degrees: float = number(0.0, -180, 180)
+    toward_degrees: float = number(0.0, -360, 360)  # from +X toward +Y
+    kind: Literal["tilt"] = "tilt"
+
+
+Event: TypeAlias = Remove | Tilt | Cut | Weaken | Move | Push | Strike
 EVENTS = {event.kind: event for event in get_args(Event)}
 
 
 def ramp(time: float, end: float, duration: float = RAMP_SECONDS) -> float:
     """From 0 to 1, starting and ending gently."""
-    share = min(max(1 + (time - end) / duration, 0.0), 1.0)
+    share = min(max(1 + (time - end) / max(duration, 1e-9), 0.0), 1.0)
     return share * share * (3 - 2 * share)
 
 

@@ -29,6 +29,7 @@ class Bodies:
     axes: Floats  # (E, 3, 3) the box's axes as rows, right-handed
     centre: Floats  # (E, 3) of the box
     half: Floats  # (E, 3) half of the box's sides
+    surface: Floats
     is_box: Bools  # the element is its box
 
     @cached_property
@@ -93,6 +94,8 @@ class Joints:
     kind: Ints  # of KINDS
     capacity: Floats  # (J, 6) N and N m, in the order of MODES
     friction: Floats
+    rupture: Floats  # (J, 2) the rotation and the elongation that end a ductile joint; else zeros
+    plastic: Floats  # (J, 3) what a yielded joint carries in tension, and in bending about u and v
     anchor: Floats  # (J, 3) where the joint acts: the contact's centroid, or its cluster's
     hinge_axis: Floats  # (J, 3)
     cluster: Ints  # joints with the same number share an anchor

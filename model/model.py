@@ -1,6 +1,7 @@
 """A structure with its materials and joints: what an engine takes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -22,10 +23,21 @@ class Material:
     bending: float
     values: dict[str, tuple[float, str]]  # by key of the files: the number and its source
 
+    def value(self, key: str, default: float = 0.0) -> float:
+        """One of the optional values, in the unit that its key names."""
+        return self.values[key][0] if key in self.values else default
+
+    @property
+    def is_reinforced(self) -> bool:
+        return bool(self.value("rebar_ratio") or self.value("bars"))
+
 
 @dataclass(frozen=True)
 class Groups:
-    """The scenario's groups, and last the default that takes the rest."""
+    """The scenario's groups, and last the default that takes the rest.
+
+    Where IFC elements bring their own materials, a group has a row for each, of the same name.
+    """
 
     names: list[str]
     materials: list[Material]
@@ -33,11 +45,22 @@ class Groups:
     friction: Floats
     of_element: Ints
     support: Bools  # for each element
+    assumed: list[dict[str, Any]]  # the materials guessed from an IFC file, with the reasons
 
     @property
     def density(self) -> Floats:
         """For each element."""
         return np.array([material.density for material in self.materials])[self.of_element]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """What the scenario's events act on."""
+
+    elements: Bools  # (events, E)
+    joints: Bools  # (events, J)
+    removed_at: Floats  # s, for each element; infinite if it stays
+    cut_at: Floats  # s, for each joint
 
 
 @dataclass(frozen=True)
@@ -47,7 +70,8 @@ class Survey:
     structure: Structure
     bodies: Bodies
     contacts: Contacts  # all of them, also those between supports, which get no joint
-    ground: float | None  # the plane's height
+    soil: Floats  # (B, 2, 3) the corners of the boxes that the ground is made of
+    volumes: dict[str, Floats]  # the points of the meshes that mark where to weaken
 
 
 @dataclass(frozen=True)
@@ -56,11 +80,12 @@ class Model(Survey):
     groups: Groups
     joints: Joints
     standing: Bools  # the elements with a path to a support
-    removed_at: Floats  # s, for each element; infinite if it stays
+    schedule: Schedule
+    load: Floats  # kg on each element
 
     @property
     def mass(self) -> Floats:
-        return self.bodies.volume * self.groups.density
+        return self.bodies.volume * self.groups.density + self.load
 
     @property
     def untouched(self) -> Bools:

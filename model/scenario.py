@@ -8,6 +8,7 @@ from .schema import number
 
 FORMAT = 1
 DEFAULT_MATERIAL = "concrete-c30"
+IFC_SEARCH = {"element_size_m": 1.5, "bridge_m": 0.1}  # unless the user says otherwise
 SETTLE_SECONDS = 4.0  # simulated after the last event, unless `seconds` is given
 
 JointKind: TypeAlias = Literal["fixed", "hinge", "point", "dry"]
@@ -25,7 +26,34 @@ class MaterialEntry:
     tension_mpa: float | None = number(None, 0)
     shear_mpa: float | None = number(None, 0)
     bending_mpa: float | None = number(None, 0)
+    shear_growth: float | None = number(None, 0, 10)  # with compression
+    # Reinforcement: a ratio of all bars to the section, or the bars along each of two faces.
+    rebar_ratio: float | None = number(None, 0, 0.1)
+    bars: float | None = number(None, 0, 1000)
+    bar_mm: float | None = number(None, 1, 100)
+    rebar_mpa: float | None = number(None, 1)
+    cover_mm: float | None = number(None, 0)  # to the bars' centres
+    link_ratio: float | None = number(None, 0, 0.1)
+    link_mm: float | None = number(None, 0, 100)
+    link_spacing_mm: float | None = number(None, 1)
+    link_legs: float | None = number(None, 1, 100)
+    # Ductility: with a rotation above zero, joints yield and hold on up to these limits.
+    rupture_rad: float | None = number(None, 0, 0.9)
+    rupture_m: float | None = number(None, 1e-4)
     source: str = ""
+
+
+@dataclass(frozen=True)
+class Load:
+    """A load on the elements' plan area. `use` supplies the live load and its share."""
+
+    match: tuple[str, ...]
+    use: Literal["dwelling", "office", "assembly", "shop", "storage", "parking", "roof"] | None = (
+        None
+    )
+    live_kn_m2: float | None = number(None, 0)
+    live_share: float | None = number(None, 0, 10)
+    dead_kn_m2: float = number(0.0, 0)
 
 
 @dataclass(frozen=True)
@@ -64,6 +92,12 @@ class Search:
     ground_level_m: float | None = None  # None: at the lowest point
     prepare: bool = True
     split_loose: bool = True
+    element_size_m: float = number(0.0, 0)  # 0 keeps elements whole
+    pattern: Literal["grid", "voronoi", "bricks"] = "grid"
+    brick_m: tuple[float, float, float] = (0.4, 0.2, 0.2)
+    seed: int = number(0, 0)
+    cut: tuple[str, ...] = ()  # the elements to cut; without any, all but footings
+    bridge_m: float = number(0.0, 0, 100)  # the widest gap bridged at a member's free end
 
 
 @dataclass(frozen=True)
@@ -87,16 +121,19 @@ class Scenario:
     seconds: float | None = number(None, 1e-3)
     supports: tuple[str, ...] = ()
     material: str = DEFAULT_MATERIAL
+    ifc_materials: bool = True  # an IFC element in no group gets the material that it names
     joints: JointKind = "fixed"
     friction: float | None = number(None, 0, 10)
     thresholds: Literal["directional", "single"] = "directional"
     section: Literal["contact", "element"] = "contact"
     cluster_radius_m: float | None = number(None, 0)  # None: gather the hinges on a member's end
+    parameters: dict[str, float] = field(default_factory=dict)  # of a preset
     search: Search = Search()
     bullet: Bullet = Bullet()
     materials: dict[str, MaterialEntry] = field(default_factory=dict)
     group: tuple[Group, ...] = ()
     joint: tuple[JointRule, ...] = ()
+    load: tuple[Load, ...] = ()
     event: tuple[Event, ...] = ()
 
     @property

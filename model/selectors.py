@@ -18,18 +18,26 @@ def select(labels: dict[str, Texts], selectors: Sequence[str], purpose: str) -> 
     """The elements that match any of the selectors. One that matches nothing is an error."""
     chosen = np.zeros(len(labels["name"]), bool)
     for selector in selectors:
-        found = labels["name"] == selector
-        if not found.any():
-            found = _matching(labels, selector, purpose)
-        chosen |= found
+        named = "=" in selector and any(selector in _values("name", own) for own in labels["name"])
+        chosen |= _matching(
+            labels, [("name", selector)] if named else _conditions(selector), selector, purpose
+        )
     return chosen
 
 
-def _matching(labels: dict[str, Texts], selector: str, purpose: str) -> Bools:
+def _conditions(selector: str) -> list[tuple[str, str]]:
+    parts = (part.partition("=") for part in _NEXT_CONDITION.split(selector))
+    return [
+        (key.strip().lower(), text.strip()) if equals else ("name", key.strip())
+        for key, equals, text in parts
+    ]
+
+
+def _matching(
+    labels: dict[str, Texts], conditions: list[tuple[str, str]], selector: str, purpose: str
+) -> Bools:
     found = np.ones(len(labels["name"]), bool)
-    for condition in _NEXT_CONDITION.split(selector):
-        key, equals, pattern = (part.strip() for part in condition.partition("="))
-        key, pattern = (key.lower(), pattern) if equals else ("name", key)
+    for key, pattern in conditions:
         if key not in LABELS:
             raise InputError(
                 f"{purpose}: '{selector}' asks about the unknown '{key}'. {suggest(key, LABELS)}"
@@ -56,4 +64,6 @@ def _matching(labels: dict[str, Texts], selector: str, purpose: str) -> Bools:
 def _values(key: str, text: str) -> list[str]:
     if key == "class":  # an IfcWallStandardCase is an IfcWall
         return [text, re.sub("(Standard|Elemented)Case$", "", text)]
+    if key == "name":  # a piece answers to the name of its whole
+        return [text, re.sub(r"( #\d+)+$", "", text)]
     return text.split("\n")

@@ -11,7 +11,18 @@ from .errors import InputError
 from .limits import LARGEST_MODEL, MOST_ELEMENTS
 
 # What a selector can ask about. Several values of one label are joined by line breaks.
-LABELS = ("name", "id", "class", "storey", "material", "collection", "tag")
+LABELS = (
+    "name",
+    "id",
+    "class",
+    "type",
+    "storey",
+    "material",
+    "collection",
+    "tag",
+    "parent",
+    "grade",
+)
 
 
 class Mesh(NamedTuple):

@@ -1,5 +1,7 @@
 """Editing the panel's lists, and selecting."""
 
+import json
+from glob import escape
 from typing import Any
 
 import bpy
@@ -7,12 +9,13 @@ from bpy.props import EnumProperty, IntProperty
 
 from ..model.errors import InputError
 from ..scene import selection
-from ..scene.settings import add_item
+from ..scene.settings import add_item, join_selectors
 
 _LISTS = [
     ("event", "Event", "Something that happens. It removes the selected objects, if there are any"),
     ("group", "Group", "Elements that are made alike: the selected objects, if there are any"),
     ("joint", "Joint Rule", "A mortar, or permissible forces, between two groups"),
+    ("load", "Load", "A load on floors: the selected objects, if there are any"),
     ("materials", "Material", "Your own, starting from the default material's values"),
 ]
 
@@ -53,7 +56,7 @@ class TUMBLEDOWN_OT_add_entry(_Quick, bpy.types.Operator):
     def act(self, context: Any) -> None:
         entry = add_item(context.scene, self.where)
         selected = list(context.view_layer.objects.selected)
-        if selected and self.where in ("event", "group"):
+        if selected and self.where in ("event", "group", "load"):
             entry.match = selection.selector_for(context.scene, selected)
 
 
@@ -67,6 +70,21 @@ class TUMBLEDOWN_OT_remove_entry(_Quick, bpy.types.Operator):
 
     def act(self, context: Any) -> None:
         getattr(context.scene.tumbledown, self.where).remove(self.index)
+
+
+class TUMBLEDOWN_OT_override(_Quick, bpy.types.Operator):
+    bl_idname = "tumbledown.override"
+    bl_label = "Override"
+    bl_description = "Make a group of these elements, whose material you can then change"
+
+    index: _index()
+
+    def act(self, context: Any) -> None:
+        summary = json.loads(context.scene.tumbledown.built["summary"])
+        row, group = summary["assumed_materials"][self.index], add_item(context.scene, "group")
+        named = [f"material={escape(name)}" for name in row["named"].split(" + ") if name]
+        group.match = join_selectors([",".join([f"class={row['class']}", *named])])
+        group.material = row["material"]
 
 
 class TUMBLEDOWN_OT_use_selection(_Quick, bpy.types.Operator):
@@ -113,5 +131,6 @@ CLASSES = (
     TUMBLEDOWN_OT_add_entry,
     TUMBLEDOWN_OT_remove_entry,
     TUMBLEDOWN_OT_use_selection,
+    TUMBLEDOWN_OT_override,
     TUMBLEDOWN_OT_select,
 )

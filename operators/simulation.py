@@ -35,6 +35,21 @@ class TUMBLEDOWN_OT_build(Working, bpy.types.Operator):
         return _counts((yield from build_scene(scene, read_settings(scene), selected)).summary)
 
 
+class TUMBLEDOWN_OT_prepare(Working, bpy.types.Operator):
+    bl_idname = "tumbledown.prepare"
+    bl_label = "Prepare and Build"
+    bl_description = (
+        "Mend the meshes, cut them into pieces that can crack and sag, bridge small gaps, and "
+        "build. Your meshes are only hidden, and Clear brings them back"
+    )
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.build import prepare_scene
+
+        selected = list(context.view_layer.objects.selected)
+        return _counts((yield from prepare_scene(context.scene, selected)).summary)
+
+
 class TUMBLEDOWN_OT_update(_OnBuild, bpy.types.Operator):
     bl_idname = "tumbledown.update"
     bl_label = "Update"
@@ -78,4 +93,10 @@ class TUMBLEDOWN_OT_clear(_OnBuild, bpy.types.Operator):
         return "Cleared"
 
 
-CLASSES = (TUMBLEDOWN_OT_build, TUMBLEDOWN_OT_update, TUMBLEDOWN_OT_bake, TUMBLEDOWN_OT_clear)
+CLASSES = (
+    TUMBLEDOWN_OT_build,
+    TUMBLEDOWN_OT_prepare,
+    TUMBLEDOWN_OT_update,
+    TUMBLEDOWN_OT_bake,
+    TUMBLEDOWN_OT_clear,
+)

@@ -6,9 +6,16 @@ import bpy
 
 from ..operators import editing, files, simulation
 from ..scene import registration
-from . import main, settings
+from . import main, settings, strengths
 
-CLASSES = (*simulation.CLASSES, *files.CLASSES, *editing.CLASSES, *main.CLASSES, *settings.CLASSES)
+CLASSES = (
+    *simulation.CLASSES,
+    *files.CLASSES,
+    *editing.CLASSES,
+    *main.CLASSES,
+    *strengths.CLASSES,
+    *settings.CLASSES,
+)
 _commands: list[Any] = []
 
 

@@ -27,6 +27,7 @@ class TUMBLEDOWN_PT_main(InSidebar, bpy.types.Panel):
             row.progress(text=f"{progress[0][0]} (Esc cancels)", factor=progress[0][1])
         else:
             row.operator("tumbledown.build", icon="RIGID_BODY_CONSTRAINT")
+        layout.operator("tumbledown.prepare", icon="MOD_EXPLODE")
         if settings.built is None:
             return
         row = layout.row(align=True)

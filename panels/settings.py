@@ -6,7 +6,30 @@ from typing import Any
 import bpy
 
 from ..model.events import EVENTS
+from ..scene.properties import OPTIONAL_VALUES
 from .widgets import Folded, add_button, entry, field, fields, selector
+
+
+class TUMBLEDOWN_PT_pieces(Folded, bpy.types.Panel):
+    bl_label = "Pieces"
+
+    def draw(self, context: Any) -> None:
+        search = context.scene.tumbledown.search
+        fields(self.layout, search, "element_size_m", "pattern")
+        if search.pattern != "grid":
+            field(self.layout, search, "brick_m" if search.pattern == "bricks" else "seed")
+        fields(self.layout, search, "cut", "bridge_m")
+
+
+class TUMBLEDOWN_PT_loads(Folded, bpy.types.Panel):
+    bl_label = "Floor Loads"
+
+    def draw(self, context: Any) -> None:
+        for index, load in enumerate(context.scene.tumbledown.load):
+            box = entry(self.layout, load, "use", "load", index)
+            selector(box, load, "match", "load", index)
+            fields(box, load, "live_kn_m2", "live_share", "dead_kn_m2")
+        add_button(self.layout, "load", "Add Load")
 
 
 class TUMBLEDOWN_PT_events(Folded, bpy.types.Panel):
@@ -19,7 +42,7 @@ class TUMBLEDOWN_PT_events(Folded, bpy.types.Panel):
             for spec in dataclass_fields(EVENTS[event.kind]):
                 if spec.name == "match":
                     selector(box, event, "match", "event", index)
-                elif spec.name != "kind":
+                elif spec.name != "kind" and (event.kind, spec.name) != ("strike", "over_s"):
                     field(box, event, spec.name)
         add_button(self.layout, "event", "Add Event")
         fields(self.layout, settings.bullet, "strikers", "hold")
@@ -41,6 +64,7 @@ class TUMBLEDOWN_PT_groups(Folded, bpy.types.Panel):
 
     def draw(self, context: Any) -> None:
         settings = context.scene.tumbledown
+        field(self.layout, settings, "ifc_materials")
         for index, group in enumerate(settings.group):
             box = entry(self.layout, group, "name", "group", index)
             selector(box, group, "match", "group", index)
@@ -60,7 +84,9 @@ class TUMBLEDOWN_PT_materials(Folded, bpy.types.Panel):
         for index, material in enumerate(context.scene.tumbledown.materials):
             box = entry(self.layout, material, "name", "materials", index)
             fields(box, material, "density_kg_m3", "friction", "young_gpa", "compression_mpa")
-            fields(box, material, "tension_mpa", "shear_mpa", "bending_mpa", "source")
+            fields(
+                box, material, "tension_mpa", "shear_mpa", "bending_mpa", *OPTIONAL_VALUES, "source"
+            )
         add_button(self.layout, "materials", "Add Material")
 
 
@@ -99,6 +125,8 @@ class TUMBLEDOWN_PT_scenario(Folded, bpy.types.Panel):
 
 CLASSES = (
     TUMBLEDOWN_PT_events,
+    TUMBLEDOWN_PT_pieces,
+    TUMBLEDOWN_PT_loads,
     TUMBLEDOWN_PT_supports,
     TUMBLEDOWN_PT_groups,
     TUMBLEDOWN_PT_materials,

@@ -24,7 +24,7 @@ def field(layout: Any, owner: Any, name: str) -> Any:
     row = layout.row(align=True)
     if optional := f"use_{name}" in owner.bl_rna.properties:
         row.prop(owner, f"use_{name}", text="")
-    if spec.type in ("FLOAT", "INT"):
+    if spec.type in ("FLOAT", "INT") and not spec.is_array:
         row = row.row(align=True)
         row.active = not optional or getattr(owner, f"use_{name}")
         row.prop(owner, name)

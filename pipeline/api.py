@@ -55,6 +55,14 @@ def run(
         return finish(simulate(found, _keys(**options), folder), progress)
 
 
+def export(source: str | Path, output: str | Path, **options: Any) -> None:
+    """Write a preset, or any model but a .blend, as an IFC4 file with its materials' names."""
+    from .exporting import export_ifc
+    from .load import find_source
+
+    finish(export_ifc(find_source(source), _keys(**options), Path(output)))
+
+
 def load_result(folder: str | Path) -> Result:
     """Open the folder that a run wrote."""
     from ..formats.result import read_result

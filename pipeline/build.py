@@ -11,15 +11,16 @@ import numpy as np
 from ..builder.colliders import make_colliders
 from ..builder.groups import check_materials
 from ..model.errors import InputError
+from ..model.events import Weaken
 from ..model.model import Model
 from ..model.progress import Work
-from ..model.scenario import Scenario
+from ..model.scenario import IFC_SEARCH, Scenario
 from ..results.summary import describe
 from ..scene import files
 from ..scene.clear import rewind
 from ..scene.elements import Sources, choose_objects, read_objects
 from ..scene.marks import metres_per_unit
-from ..scene.meshes import import_structure
+from ..scene.meshes import import_marker, import_structure
 from ..scene.records import Placement, load_rig, load_scenario, load_survey
 from ..scene.relabel import find_sources, relabel
 from ..scene.rigging import note_summary, retune, rig_scene
@@ -57,20 +58,43 @@ def build_scene(scene: Any, scenario: Scenario, selected: list[Any]) -> Work[Bui
     """Build from a scene's objects. If this is cancelled or fails, the scene stays as it was."""
     timings = _Timings()
     check_materials(scenario)
+    names = {event.inside for event in scenario.event if isinstance(event, Weaken)}
+    markers = [item for item in scene.objects if item.name in names] if names else []
     yield "Reading meshes", 0.0
     with _at_rest(scene):
         with timings.of("read"):
             choice = choose_objects(scene, selected)
-            structure, sources = read_objects(scene, choice.elements)
+            structure, sources = read_objects(
+                scene, list(dict.fromkeys([*choice.elements, *markers]))
+            )
         with timings.of("builder"):
             model = join(
-                (yield from survey(structure.noting(*choice.warnings), scenario.search)), scenario
+                (yield from survey(structure.noting(*choice.warnings), scenario)), scenario
             )
         plan = yield from _plan(scene, model, timings)
         placement = Placement(structure.origin, metres_per_unit(scene))
         with timings.of("scene"):
             warnings = yield from rig_scene(scene, model, plan, placement, sources, choice.moving)
     return _finish(scene, model, plan, placement, warnings, timings)
+
+
+def prepare_scene(scene: Any, selected: list[Any]) -> Work[Build]:
+    """Build with cutting and bridging on. Small models get smaller pieces than buildings do."""
+    scenario = read_settings(scene)
+    longest = max(max(item.dimensions) for item in choose_objects(scene, selected).elements)
+    usual = min(
+        IFC_SEARCH["element_size_m"], float(f"{longest * metres_per_unit(scene) / 6:.2g}") or np.inf
+    )
+    search = replace(
+        scenario.search,
+        prepare=True,
+        element_size_m=scenario.search.element_size_m or usual,
+        bridge_m=scenario.search.bridge_m or IFC_SEARCH["bridge_m"],
+    )
+    built = yield from build_scene(scene, replace(scenario, search=search), selected)
+    write_settings(scene, built.model.scenario)
+    note_applied(scene)
+    return built
 
 
 def update_scene(scene: Any, scenario: Scenario) -> Work[Build]:
@@ -117,7 +141,7 @@ def build_source(source: Source, options: dict[str, Any]) -> Work[Build]:
     with timings.of("read"):
         structure = yield from load_structure(source, scenario)
     with timings.of("builder"):
-        model = join((yield from survey(structure, scenario.search)), scenario)
+        model = join((yield from survey(structure, scenario)), scenario)
     check_size(model)
     scene = files.new_scene(scenario.bullet.fps)
     plan = yield from _plan(scene, model, timings)
@@ -128,12 +152,18 @@ def build_source(source: Source, options: dict[str, Any]) -> Work[Build]:
         model = replace(
             model, structure=replace(structure, source=np.arange(len(objects)), dropped=[])
         )
-        set_stage(
-            scene, structure.vertices.min(axis=0), structure.vertices.max(axis=0), model.ground
-        )
-        level = None if scenario.search.ground_level_m is None else model.ground
+        for name, points in model.volumes.items():
+            import_marker(scene, name, points)
+        set_stage(scene, structure.vertices.min(axis=0), structure.vertices.max(axis=0), model.soil)
+        # The scene is centred, so it needs the level in its own coordinates.
+        level = float(model.soil[-1, 1, 2]) if len(model.soil) else None
+        level = level if len(model.soil) > 1 or scenario.search.ground_level_m is not None else None
         model = replace(
-            model, scenario=replace(scenario, search=replace(scenario.search, ground_level_m=level))
+            model,
+            scenario=replace(
+                scenario,
+                search=replace(scenario.search, ground_level_m=level, element_size_m=0, cut=()),
+            ),
         )
         write_settings(scene, model.scenario)
         yield from rig_scene(
@@ -184,6 +214,10 @@ def _finish(
         summary["warnings"].append(
             f"With one threshold a joint, a moment counts as a force at a lever of one unit, here "
             f"{placement.scale:g} m. Use thresholds by direction, or a unit scale of 1."
+        )
+    if len(model.structure) == 1 and not model.scenario.search.element_size_m:
+        summary["warnings"].append(
+            "One unbroken element cannot crack. Click Prepare, or give --element-size."
         )
     if model.scenario.bullet.hold:
         summary["warnings"].append("The structure is held still, which is unphysical.")

@@ -1,25 +1,37 @@
 """From meshes to a model with joints. None of this needs Blender."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from ..builder.bridges import bridge_gaps
 from ..builder.contacts import find_contacts
+from ..builder.discretise import discretise
+from ..builder.ground import soil
 from ..builder.groups import assign_groups
 from ..builder.joints import make_joints, supported
 from ..builder.overlaps import resolve_overlaps
 from ..builder.prepare import make_solid
+from ..builder.schedule import make_schedule
 from ..builder.sections import at_vertex_pairs
 from ..geometry.faces import measure
+from ..loads.floors import floor_loads
+from ..model.arrays import Floats
 from ..model.errors import InputError
-from ..model.events import Remove
+from ..model.events import Weaken
+from ..model.joints import Joints
 from ..model.model import Model, Survey
 from ..model.progress import Work
-from ..model.scenario import Scenario, Search
+from ..model.scenario import Scenario
 from ..model.selectors import select
 from ..model.structure import Structure
+from ..solver.statics import elastic_forces
 
 
-def survey(structure: Structure, search: Search) -> Work[Survey]:
-    """Make solids, and find where they touch: all that depends on geometry alone."""
+def survey(structure: Structure, scenario: Scenario) -> Work[Survey]:
+    """Make solids, cut them, and find where they touch: all that depends on geometry alone."""
+    search = scenario.search
+    structure, volumes = _without_markers(structure, scenario)
     # What an IFC file calls one element stays one, however many solids it has.
     split = search.split_loose & (structure.labels["id"] == "")
     structure = yield from make_solid(structure, split, close_holes=search.prepare)
@@ -29,43 +41,61 @@ def survey(structure: Structure, search: Search) -> Work[Survey]:
         resolved = yield from resolve_overlaps(structure, bodies, search.distance_m)
         if resolved is not structure:
             structure, (bodies, faces) = resolved, measure(resolved)
-    ground = _ground(structure, search)
+    if search.element_size_m:
+        structure = yield from discretise(structure, bodies, search)
+        bodies, faces = measure(structure)
+    ground = soil(structure, search)
     contacts = yield from find_contacts(structure, bodies, faces, search.distance_m, ground)
+    if search.bridge_m > search.distance_m:
+        contacts = yield from bridge_gaps(
+            structure, bodies, faces, contacts, ground, search.bridge_m
+        )
     if search.vertex_pairs:
         contacts = at_vertex_pairs(
             structure, bodies, contacts, search.distance_m, search.vertex_pairs
         )
-    return Survey(structure, bodies, contacts, ground)
+    return Survey(structure, bodies, contacts, ground, volumes)
 
 
 def join(found: Survey, scenario: Scenario) -> Model:
-    """Give the elements their materials, and the contacts their strengths."""
-    labels = found.structure.labels
-    groups = assign_groups(labels, scenario)
-    joints = make_joints(found.bodies, found.contacts, groups, scenario)
-    removed_at = np.full(len(found.structure), np.inf)
-    for event in scenario.event:
-        if isinstance(event, Remove):
-            rows = select(labels, event.match, "Remove")
-            removed_at[rows] = np.minimum(removed_at[rows], event.at_s)
+    """Give the elements their materials and loads, and the contacts their strengths."""
+    bodies = found.bodies
+    groups = assign_groups(found.structure.labels, 2 * bodies.volume / bodies.surface, scenario)
+    standing = supported(found.contacts.pairs, groups.support)
+    load = floor_loads(found.structure, scenario.load)
+
+    def press(joints: Joints) -> Floats:
+        young = np.array([material.young for material in groups.materials])[groups.of_element]
+        mass = bodies.volume * groups.density + load
+        return -elastic_forces(bodies, joints, young, mass, standing & ~groups.support)[:, 2]
+
+    joints = make_joints(found, groups, scenario, press)
+    schedule = make_schedule(found, joints, scenario)
     return Model(
         **vars(found),
         scenario=scenario,
         groups=groups,
         joints=joints,
-        standing=supported(joints.pairs, groups.support),
-        removed_at=removed_at,
+        standing=standing,
+        schedule=schedule,
+        load=load,
     )
 
 
-def _ground(structure: Structure, search: Search) -> float | None:
-    lowest = float(structure.vertices[:, 2].min())
-    if not search.ground or search.ground_level_m is None:
-        return lowest if search.ground else None
-    level = search.ground_level_m - float(structure.origin[2])
-    if level > lowest + 1e-4:
-        raise InputError(
-            f"The ground level of {search.ground_level_m:g} m lies above the lowest point, at "
-            f"{lowest + structure.origin[2]:g} m. Lower it, or mark buried elements as supports."
-        )
-    return level
+def _without_markers(
+    structure: Structure, scenario: Scenario
+) -> tuple[Structure, dict[str, Floats]]:
+    """Take out the meshes that only mark a volume to weaken."""
+    volumes, markers = {}, np.zeros(len(structure), bool)
+    for event in scenario.event:
+        if isinstance(event, Weaken) and event.inside:
+            markers |= (own := select(structure.labels, [event.inside], "Weaken inside"))
+            volumes[event.inside] = points = structure.take(np.flatnonzero(own)).vertices
+            if np.linalg.matrix_rank(points - points[0], 1e-6) < 3 or markers.all():
+                raise InputError(
+                    f"'{event.inside}' cannot mark a volume. Use a solid mesh of its own."
+                )
+    if not volumes:
+        return structure, volumes
+    dropped = structure.source[markers].tolist()
+    return replace(structure.take(np.flatnonzero(~markers)), dropped=dropped), volumes

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from ..formats.scenario import read_scenario
-from ..formats.structures import read_structure
+from ..formats.structures import is_ifc, read_structure
 from ..model.errors import InputError, suggest
 from ..model.progress import Work
-from ..model.scenario import Scenario
+from ..model.scenario import IFC_SEARCH, Scenario
 from ..model.schema import from_table, to_table
 from ..model.structure import Structure
 from ..presets.catalogue import PRESETS
@@ -62,6 +62,12 @@ def _model_source(name: str, folder: Path) -> Source:
 def make_scenario(source: Source, stored: Scenario | None, options: dict[str, Any]) -> Scenario:
     """Options come before a scenario file, and that before a preset's or a .blend's settings."""
     table = PRESETS[source.preset].settings if source.preset else to_table(stored) or {}
+    if source.path and is_ifc(source.path) and options.get("search", {}).get("prepare", True):
+        table = {"search": IFC_SEARCH}
+    if "material" in (said := (source.table or {}) | options):
+        options = {
+            "ifc_materials": said.get("ifc_materials", False) and "material" not in options
+        } | options
     table = to_table(from_table(Scenario, _merged(table, source.table or {}), source.name))
     given = to_table(from_table(Scenario, options, "The options"))
     options = options | {key: table.get(key, []) + given.get(key, []) for key in _ADDING}
@@ -70,8 +76,21 @@ def make_scenario(source: Source, stored: Scenario | None, options: dict[str, An
         table[key] = [
             {k: v for k, v in item.items() if k not in overruled} for item in table.get(key, [])
         ]
+    if source.preset and "element_size_m" in (key for key, *_ in PRESETS[source.preset].limits):
+        options, table = _sized(options), _sized(table)
     table["source"] = source.preset or (str(source.path.resolve()) if source.path else "")
     return from_table(Scenario, _merged(table, options), "The options")
+
+
+def _sized(table: dict[str, Any]) -> dict[str, Any]:
+    """A preset that makes its own pieces takes the element size as its parameter."""
+    search = dict(table.get("search", {}))
+    if not (size := search.pop("element_size_m", 0)):
+        return table
+    return table | {
+        "search": search,
+        "parameters": table.get("parameters", {}) | {"element_size_m": size},
+    }
 
 
 def _merged(table: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -82,5 +101,5 @@ def _merged(table: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 def load_structure(source: Source, scenario: Scenario) -> Work[Structure]:
     """Of a preset, or of any file but a .blend."""
     if source.path is None:
-        return PRESETS[source.preset].make()
+        return PRESETS[source.preset].make(scenario.parameters)
     return (yield from read_structure(source.path, scenario.scale, scenario.up))

@@ -16,8 +16,8 @@ from ..model.errors import InputError
 from ..model.joints import MODES
 from ..model.progress import Work
 from ..model.result import Result
-from ..results.verdict import counted, judge
-from ..scene.bake import bake, last_frame
+from ..results.verdict import Rest, counted, judge
+from ..scene.bake import bake
 from ..scene.files import save_copy
 from ..scene.watch import Watch
 from .build import Build, build_source
@@ -52,7 +52,7 @@ def run(source: Source, options: dict[str, Any], folder: Path) -> Work[Result]:
     """Files appear in `folder` only once all are whole. Those of an earlier run are kept."""
     with staging(folder) as scratch:
         built = yield from build_source(source, options)
-        summary, record = yield from _simulate(built, scratch)
+        summary, record = yield from _simulate(source, built, scratch)
         yield "Saving", 0.0
         if earlier := stored.place_for_earlier(folder):
             summary["warnings"].append(f"The earlier result was moved to {earlier}.")
@@ -63,24 +63,27 @@ def run(source: Source, options: dict[str, Any], folder: Path) -> Work[Result]:
     return stored.read_result(folder)
 
 
-def _simulate(built: Build, scratch: Path) -> Work[tuple[dict[str, Any], stored.Record]]:
+def _simulate(
+    source: Source, built: Build, scratch: Path
+) -> Work[tuple[dict[str, Any], stored.Record]]:
     scene, model = built.scene, built.model
-    frames = last_frame(scene, model.scenario.duration_s) - scene.frame_start + 1
-    writer = stored.FrameWriter(scratch, frames, len(model.structure))
-    latest = [model.bodies.centroid] * 2
+    writer, latest = stored.FrameWriter(scratch), [model.bodies.centroid] * 2
+    # The user's own objects may strike at any time.
+    rest = Rest(model) if model.scenario.seconds is None and not source.is_scene else None
 
-    def record(watch: Watch) -> None:
+    def record(watch: Watch) -> bool:
         position, rotation, _ = watch.poses(scene)
         sound = np.isfinite(rotation[:-1]).all(axis=(1, 2), keepdims=True)
         quaternions = Rotation.from_matrix(np.where(sound, rotation[:-1], np.eye(3))).as_quat()
         writer.append(position[:-1], quaternions[:, [3, 0, 1, 2]])
         latest[:] = latest[1], position[:-1]
+        return bool(rest and rest.has_come(watch.timeline.times[watch.reached], position[:-1]))
 
     start = time.perf_counter()
     watch = yield from bake(scene, model.scenario.duration_s, record)
     built.summary["timings_s"]["simulate"] = time.perf_counter() - start
 
-    times = watch.timeline.times[:frames]
+    times = watch.timeline.times[: writer.frames]
     simulated = round(float(times[-1]), 6)
     rows = counted(model, simulated)
     summary: dict[str, Any] = {
@@ -89,7 +92,11 @@ def _simulate(built: Build, scratch: Path) -> Work[tuple[dict[str, Any], stored.
         "simulated_s": simulated,
     }
     summary |= judge(model, latest[1], simulated)
-    summary |= {"joints_broken": watch.broken, **built.summary}
+    summary |= {
+        "joints_broken": watch.broken,
+        "joints_yielded": int((watch.joints.yielded & watch.joints.holding).sum()),
+        **built.summary,
+    }
     speed = length(latest[1] - latest[0])[rows].max(initial=0) / (times[-1] - times[-2])
     if speed > _AT_REST and summary["verdict"] != "global collapse":
         summary["warnings"].append(
@@ -106,6 +113,6 @@ def _simulate(built: Build, scratch: Path) -> Work[tuple[dict[str, Any], stored.
         origin_m=model.structure.origin,
         times_s=times,
         joint_pairs=model.joints.pairs,
-        broken_at_s=watch.broken_at,
-        broken_in=texts([*(mode.split("-")[0] for mode in MODES), ""])[watch.broken_in],
+        broken_at_s=watch.joints.broken_at,
+        broken_in=texts([*(mode.split("-")[0] for mode in MODES), ""])[watch.joints.broken_in],
     )

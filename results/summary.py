@@ -4,10 +4,19 @@ from typing import Any
 
 import numpy as np
 
+from ..materials.capacity import clauses
 from ..model.errors import listing
 from ..model.joints import GROUND
 from ..model.model import Model
 
+_CAPACITIES = (
+    "compression_kn",
+    "tension_kn",
+    "shear_kn",
+    "weak_bending_knm",
+    "strong_bending_knm",
+    "torsion_knm",
+)
 _SUSPECT_SIZE = 1000.0  # m
 
 
@@ -24,8 +33,34 @@ def describe(model: Model) -> dict[str, Any]:
         "mass_kg": float(model.mass.sum()),
         "unsupported_elements": int((~model.standing).sum()),
         "unread_elements": list(model.structure.unread),
+        "load_kg": float(model.load.sum()),
+        "assumed_materials": model.groups.assumed,
+        "groups": _groups(model),
         "warnings": _warnings(model),
     }
+
+
+def _groups(model: Model) -> list[dict[str, Any]]:
+    """Each group's typical joint: the one of median area among its own elements, if it has any."""
+    groups, joints, found = model.groups, model.joints, []
+    sides = np.where(joints.pairs == GROUND, -1, groups.of_element[joints.pairs])
+    for number in np.unique(groups.of_element):
+        material, own = groups.materials[number], sides == number
+        entry = {"name": groups.names[number], "material": material.name, "by": clauses(material)}
+        rows = np.flatnonzero(own.all(axis=1) if own.all(axis=1).any() else own.any(axis=1))
+        typical = {}
+        if len(rows):
+            row = rows[np.argsort(joints.contacts.area[rows])[len(rows) // 2]]
+            typical = {"area_m2": float(joints.contacts.area[row])}
+            typical |= dict(zip(_CAPACITIES, (joints.capacity[row] / 1e3).tolist(), strict=True))
+        found.append(
+            {
+                **entry,
+                "elements": int((groups.of_element == number).sum()),
+                "typical_joint": typical,
+            }
+        )
+    return found
 
 
 def _warnings(model: Model) -> list[str]:

@@ -9,11 +9,26 @@ from ..model.model import Model
 
 _FALLEN = 0.5  # m, or a tenth of the height if that is less
 _DOUBT = 0.02
+_STILL, _QUIET = 5e-4, 0.6  # m within so many s
 
 
 def counted(model: Model, simulated: float) -> Bools:
     """Supports belong to the ground; removed and floating elements tell nothing."""
-    return model.standing & ~model.groups.support & (model.removed_at > simulated)
+    return model.standing & ~model.groups.support & (model.schedule.removed_at > simulated)
+
+
+class Rest:
+    """Tells when all events are over and nothing that counts has stirred for a while."""
+
+    def __init__(self, model: Model) -> None:
+        self.position = model.bodies.centroid
+        self.since = max((event.end_s for event in model.scenario.event), default=0.0)
+        self.rows = counted(model, self.since)
+
+    def has_come(self, time: float, position: Floats) -> bool:
+        if not length(position - self.position)[self.rows].max(initial=0) < _STILL:
+            self.since, self.position = max(self.since, time), position
+        return time >= self.since + _QUIET - 1e-6
 
 
 def judge(model: Model, position: Floats, simulated: float) -> dict[str, Any]:

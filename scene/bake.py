@@ -20,13 +20,16 @@ def last_frame(scene: Any, seconds: float) -> int:
         raise InputError(
             f"{seconds:g} s are past the limit of {MOST_FRAMES:,} frames. Simulate a shorter time."
         )
-    return timeline.start + timeline.step_at(seconds)
+    return timeline.frame_at(seconds)
 
 
 def bake(
-    scene: Any, seconds: float | None, each_frame: Callable[[Watch], None] | None = None
+    scene: Any, seconds: float | None, each_frame: Callable[[Watch], bool] | None = None
 ) -> Work[Watch]:
-    """Bake up to `seconds`, or the scene's last frame. Then it plays without the add-on."""
+    """Bake up to `seconds`, or the scene's last frame. Then it plays without the add-on.
+
+    `each_frame` ends the bake by returning True.
+    """
     if scene.tumbledown.built is None or scene.rigidbody_world is None:
         raise InputError(f"'{scene.name}' has no build to bake. Click Build constraints first.")
     if seconds:
@@ -39,8 +42,9 @@ def bake(
         for done, frame in enumerate(frames):
             yield "Simulating", done / len(frames)
             scene.frame_set(frame)
-            if each_frame:
-                each_frame(watch_of(scene))
+            if each_frame and each_frame(watch_of(scene)):
+                scene.frame_end = frame
+                break
         with bpy.context.temp_override(scene=scene, point_cache=cache):
             bpy.ops.ptcache.bake_from_cache()
         return watch_of(scene)

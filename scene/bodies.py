@@ -17,8 +17,6 @@ from .marks import BODY, MADE
 from .meshes import new_mesh
 from .records import Placement
 
-_GROUND_REACH = 10  # times the structure's size
-
 
 def place(collection: Any, positions: Floats, axes: Floats) -> None:
     """Set the poses of a collection's objects at once. Axes are rows."""
@@ -79,13 +77,14 @@ def create_bodies(
             offsets.append(bodies.axes[element] @ (colliders.centre[part] - centroid))
     folders["parts"].objects.foreach_set("location", np.ravel(offsets).astype(np.float32) / scale)
 
-    positions, axes = bodies.centroid, bodies.axes
-    if model.ground is not None:
-        size = np.ptp(model.structure.vertices, axis=0).max()
-        half = np.array([_GROUND_REACH, _GROUND_REACH, 0.1]) * max(size, 2.0)
-        add("bodies", "ground", box(half))[BODY] = len(positions)
-        positions = np.vstack([positions, (0, 0, model.ground - half[2] - colliders.clearance / 2)])
-        axes = np.concatenate([axes, np.eye(3)[None]])
+    # Without soil, a speck far below stands for the ground, which constraints can hold on to.
+    soil = model.soil if len(model.soil) else np.array([[(0, 0, -1e4), (0.01, 0.01, 0.01 - 1e4)]])
+    for k, (low, high) in enumerate(soil[::-1]):  # the floor is last, where GROUND finds it
+        add("bodies", f"ground {k}", box((high - low - colliders.clearance) / 2))[BODY] = len(
+            bodies.volume
+        )
+    positions = np.vstack([bodies.centroid, soil[::-1].mean(axis=1)])
+    axes = np.concatenate([bodies.axes, np.tile(np.eye(3), (len(soil), 1, 1))])
     for folder in (folders["bodies"], folders["parts"]):  # one by one, each would sync the scene
         folder.objects.foreach_set("hide_render", np.ones(len(folder.objects), bool))
     place(folders["bodies"], placement.to_scene(positions), axes)
@@ -96,8 +95,8 @@ def shape_bodies(colliders: Colliders, scale: float, folders: dict[str, Any]) ->
     first = starts(np.bincount(colliders.element))
     whole = np.diff(first) == 1
     shapes = np.where(colliders.is_box, "BOX", "CONVEX_HULL")
-    of_bodies = [*np.where(whole, shapes[first[:-1]], "COMPOUND").tolist(), "BOX"]
-    margins = [*np.where(whole, colliders.margin[first[:-1]], 0), colliders.clearance / 4]
+    of_bodies = [*np.where(whole, shapes[first[:-1]], "COMPOUND").tolist(), *["BOX"] * 5]
+    margins = [*np.where(whole, colliders.margin[first[:-1]], 0), *[colliders.clearance / 4] * 5]
     in_compound = ~whole[colliders.element]
     for folder, own_shapes, own_margins in (
         ("bodies", of_bodies, margins),

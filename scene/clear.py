@@ -6,9 +6,9 @@ import bpy
 
 from . import world
 from .following import give_back
-from .marks import BEFORE, CONSTRAINT, MADE, delete, is_made
+from .marks import BEFORE, MADE, delete, is_made
 
-FOLDERS = ("root", "bodies", "parts", "strikers", "supports", "pieces", "joints")
+FOLDERS = ("root", "bodies", "parts", "strikers", "supports", "pieces", "joints", "balls")
 
 
 def rewind(scene: Any) -> None:
@@ -40,7 +40,7 @@ def clear(scene: Any) -> None:
     scene.tumbledown.built = None
     # Freeing a constraint touches its bodies, so it goes first, with any evaluated copy.
     evaluated = scene.rigidbody_world and world.uses_copies(bpy.context.view_layer.depsgraph)
-    delete(item for item in made if CONSTRAINT in item)
+    delete(item for item in made if item.rigid_body_constraint)
     if evaluated:
         bpy.context.view_layer.update()
     delete([*made, *folders, holder, *filter(None, [holder.get("text")])])

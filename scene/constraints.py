@@ -10,9 +10,9 @@ from ..model.arrays import Floats, Texts, texts
 from ..model.joints import GROUND
 from ..model.model import Model
 from ..model.progress import Work
-from ..solver.bullet.constraints import MOMENTS, ROLES, Constraints
+from ..solver.bullet.constraints import EDGE, MOMENTS, ROLES, Constraints
 from .bodies import place
-from .marks import CONSTRAINT, MADE, objects_in
+from .marks import CONSTRAINT, MADE, WEAKENED
 from .records import Placement
 
 _FAR = 1e9
@@ -27,10 +27,13 @@ _LIMITS: dict[str, dict[str, tuple[float, float]]] = {
     "bending-v": {"ang_y": (0, 0)},
     "torsion": {"ang_z": (0, 0)},
     "seat": {"lin_z": (0, _FAR)},
+    "edge": {"lin_z": (0, _FAR)},
 }
 
 
 def _settings(role: str) -> list[tuple[str, Any]]:
+    if role == "yield":
+        return [("type", "MOTOR"), ("use_motor_lin", True), ("enabled", False)]
     if role not in _LIMITS:
         return [("type", role.upper())] if role != "fixed" else []
     settings: list[tuple[str, Any]] = [("type", "GENERIC_SPRING"), ("spring_type", "SPRING2")]
@@ -40,7 +43,11 @@ def _settings(role: str) -> list[tuple[str, Any]]:
             (f"limit_{axis}_lower", low),
             (f"limit_{axis}_upper", high),
         ]
-    return settings
+    return [*settings, ("enabled", False)] if role == "edge" else settings
+
+
+def _empties(parent: Any) -> list[Any]:
+    return [empty for folder in parent.children for empty in folder.objects]
 
 
 def folder_names(model: Model, constraints: Constraints) -> Texts:
@@ -95,17 +102,19 @@ def turn_constraints(parent: Any, constraints: Constraints, placement: Placement
 
 
 def connect_constraints(
-    model: Model, constraints: Constraints, bodies: list[Any], parent: Any
+    model: Model, constraints: Constraints, bodies: list[Any], parent: Any, room: Floats
 ) -> None:
     """Once Blender has given the empties constraints: their kinds and their bodies."""
     settings = [_settings(role) for role in ROLES]
     roles, pairs = constraints.role.tolist(), model.joints.pairs[constraints.joint].tolist()
-    for empty in objects_in(parent):
+    for empty in _empties(parent):
         constraint, row = empty.rigid_body_constraint, empty[CONSTRAINT]
         constraint.object1, constraint.object2 = bodies[pairs[row][0]], bodies[pairs[row][1]]
         constraint.disable_collisions = False  # or the two would pass through each other later
         for name, value in settings[roles[row]]:
             setattr(constraint, name, value)
+        if roles[row] == EDGE:  # it bears just before the colliders would
+            constraint.limit_lin_z_lower = -0.85 * room[constraints.joint[row]]
 
 
 def breaking_impulses(constraints: Constraints, scale: float, substep_seconds: float) -> Floats:
@@ -117,7 +126,8 @@ def breaking_impulses(constraints: Constraints, scale: float, substep_seconds: f
 
 def set_thresholds(parent: Any, impulses: Floats) -> None:
     values = impulses.tolist()
-    for empty in objects_in(parent):
+    for empty in _empties(parent):
         if (impulse := values[empty[CONSTRAINT]]) < np.inf:
             constraint = empty.rigid_body_constraint
             constraint.use_breaking, constraint.breaking_threshold = True, impulse
+            empty.pop(WEAKENED, None)

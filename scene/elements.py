@@ -122,7 +122,7 @@ def read_objects(scene: Any, objects: list[Any]) -> tuple[Structure, Sources]:
 def evaluated_meshes(objects: list[Any]) -> Iterator[Iterator[tuple[Any, Any]]]:
     """Each mesh with faces that the objects show, with its owner. It is valid until the next."""
     wanted = {item for item in objects if not _is_template(item)}
-    hidden = [item for item in wanted if BEFORE in item and item.hide_get()]
+    hidden = [item for item in wanted if item.hide_get()]
 
     def meshes() -> Iterator[tuple[Any, Any]]:
         for instance in bpy.context.evaluated_depsgraph_get().object_instances:

@@ -9,7 +9,10 @@ import bpy
 # On what a build made: a collider has its element's number, a constraint its own number, and
 # everything else is just marked.
 BODY, CONSTRAINT, MADE = "tumbledown_body", "tumbledown_constraint", "tumbledown_made"
-LET_GO = "tumbledown_let_go"  # on a constraint that is off until the simulation starts again
+EVENT = "tumbledown_event"  # on a motor or a ball: its event's number
+# On a constraint, until the simulation starts again: that it was switched on or off, and the
+# share of its threshold that is left.
+SWITCHED, WEAKENED = "tumbledown_switched", "tumbledown_weakened"
 STAND_IN = "tumbledown_element"  # on a stand-in: the name of its element
 BEFORE = "tumbledown_before"  # on a user's object: what Clear puts back
 SCENERY = "tumbledown_scenery"  # on a mesh that is never an element
@@ -20,6 +23,9 @@ TAGS = "tumbledown_tags"  # on a user's object: its tags, a line each
 LABEL_PROPERTIES = {
     "id": "GlobalId",
     "class": "IfcClass",
+    "type": "IfcType",
+    "grade": "Grade",
+    "parent": "PieceOf",
     "storey": "Storey",
     "name": "ElementName",
 }

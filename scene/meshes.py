@@ -5,6 +5,7 @@ from typing import Any
 import bmesh
 import bpy
 import numpy as np
+from scipy.spatial import ConvexHull
 
 from ..model.arrays import Floats, Ints
 from ..model.progress import Work
@@ -28,6 +29,18 @@ def new_mesh(name: str, vertices: Floats, faces: Ints | None = None) -> Any:
         mesh.update(calc_edges=True)
         mesh.shade_flat()
     return mesh
+
+
+def plain_material(name: str, colour: tuple[float, float, float]) -> Any:
+    material = bpy.data.materials.new(name)
+    material.diffuse_color, material.roughness = (*colour, 1), 0.9
+    for node in material.node_tree.nodes if material.node_tree else ():
+        if node.type == "BSDF_PRINCIPLED":
+            node.inputs["Base Color"].default_value, node.inputs["Roughness"].default_value = (
+                (*colour, 1),
+                0.9,
+            )
+    return material
 
 
 def import_structure(scene: Any, structure: Structure, name: str) -> Work[list[Any]]:
@@ -73,6 +86,13 @@ def import_structure(scene: Any, structure: Structure, name: str) -> Work[list[A
     bpy.context.view_layer.update()
     select_only(bpy.context.view_layer, objects)
     return objects
+
+
+def import_marker(scene: Any, name: str, points: Floats) -> None:
+    """The hull of some points, as a wire that marks a volume."""
+    item = bpy.data.objects.new(name, new_mesh(name, points, ConvexHull(points).simplices))
+    item.display_type, item.hide_render = "WIRE", True
+    scene.collection.objects.link(item)
 
 
 def _join_to_quads(mesh: Any) -> None:

@@ -8,6 +8,7 @@ from bpy.props import (
     CollectionProperty,
     EnumProperty,
     FloatProperty,
+    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
@@ -15,6 +16,7 @@ from bpy.props import (
 
 from ..materials.library import built_in_names
 from ..model.scenario import DEFAULT_MATERIAL, FORMAT, Search
+from .marks import is_made
 
 # A .blend stores an item's number, so each keeps the one it has.
 _JOINTS = [
@@ -52,6 +54,16 @@ def _amount(name: str, description: str, default: float, low: float = 0, high: f
     )
 
 
+def _vector(name: str, description: str, default: tuple[float, ...], low: float = -1e9) -> Any:
+    return FloatVectorProperty(name=name, description=description, default=default, min=low)
+
+
+def _mesh_names(_self: Any, context: Any, _text: str) -> list[str]:
+    return [
+        item.name for item in context.scene.objects if item.type == "MESH" and not is_made(item)
+    ]
+
+
 def _switch(name: str, description: str, default: bool = False) -> Any:
     return BoolProperty(name=name, description=description, default=default)
 
@@ -75,6 +87,54 @@ class TumbledownMaterial(bpy.types.PropertyGroup):
     use_bending_mpa: _own_value()
     bending_mpa: _amount("Bending (MPa)", "Edge stress that snaps a joint, if not the tension", 0.2)
     source: StringProperty(name="Source", description="Where these values come from")
+
+
+# A material's optional values: each gets a switch. Name, tooltip, default and upper limit.
+OPTIONAL_VALUES = {
+    "shear_growth": (
+        "Shear Growth (ratio)",
+        "Shear strength gained for each unit of compression",
+        0.4,
+        10,
+    ),
+    "rebar_ratio": ("Reinforcement (ratio)", "All bars' area over the section's", 0.01, 0.1),
+    "bars": ("Bars (per face)", "In place of the ratio: bars along each of two faces", 3, 1000),
+    "bar_mm": ("Bar (mm)", "Diameter of a bar", 16, 100),
+    "rebar_mpa": ("Bars' Yield (MPa)", "Mean yield stress of bars and links", 550, 1e4),
+    "cover_mm": ("Cover (mm)", "From the face to the bars' centres", 40, 1e4),
+    "link_ratio": ("Links (ratio)", "Links' area over width times spacing", 0.001, 0.1),
+    "link_mm": ("Link (mm)", "In place of the ratio: diameter of a link", 8, 100),
+    "link_spacing_mm": ("Link Spacing (mm)", "Distance between links", 200, 1e4),
+    "link_legs": ("Legs (per link)", "How often a link crosses the section", 2, 100),
+    "rupture_rad": ("Rupture (rad)", "Joints yield, and hold on up to this rotation", 0.2, 0.9),
+    "rupture_m": ("Rupture (m)", "The elongation that a yielding joint survives", 0.05, 100),
+}
+for _key, (_name, _tooltip, _default, _high) in OPTIONAL_VALUES.items():
+    TumbledownMaterial.__annotations__[f"use_{_key}"] = _own_value()
+    TumbledownMaterial.__annotations__[_key] = _amount(_name, _tooltip, _default, 0, _high)
+
+
+class TumbledownLoad(bpy.types.PropertyGroup):
+    match: StringProperty(name="Elements", description=_SELECTORS, default="class=IfcSlab")
+    use: EnumProperty(
+        name="Use",
+        description="Gives the live load, and the share of it that is usually present",
+        items=[
+            ("inherit", "None", "Only the values typed here", 0),
+            ("dwelling", "Dwelling", "2 kN/m², of which 30%", 1),
+            ("office", "Office", "3 kN/m², of which 30%", 2),
+            ("assembly", "Assembly", "5 kN/m², of which 60%", 3),
+            ("shop", "Shop", "4 kN/m², of which 60%", 4),
+            ("storage", "Storage", "7.5 kN/m², of which 80%", 5),
+            ("parking", "Parking", "2.5 kN/m², of which 60%", 6),
+            ("roof", "Roof", "0.4 kN/m², of which none", 7),
+        ],
+    )
+    use_live_kn_m2: _own_value()
+    live_kn_m2: _amount("Live (kN/m²)", "Load of people and furniture", 2)
+    use_live_share: _own_value()
+    live_share: _amount("Present (ratio)", "The share of the live load that acts", 1, 0, 10)
+    dead_kn_m2: _amount("Added Dead (kN/m²)", "Load of finishes and partitions", 0)
 
 
 class TumbledownGroup(bpy.types.PropertyGroup):
@@ -122,13 +182,35 @@ class TumbledownEvent(bpy.types.PropertyGroup):
         items=[
             ("remove", "Remove", "Elements vanish, with their joints", 0),
             ("tilt", "Tilt", "Gravity leans, as on a tilting table", 1),
+            ("weaken", "Weaken", "Joints lose strength", 2),
+            ("cut", "Cut Joints", "Joints are cut, as in a demolition; the elements stay", 3),
+            ("move", "Move Supports", "Elements become supports, and settle or shift", 4),
+            ("push", "Push", "A force acts on elements", 5),
+            ("strike", "Strike", "A ball hits elements", 6),
         ],
     )
     at_s: _amount("At (s)", "When it starts, counted from the moment of full gravity", 0.5)
     match: StringProperty(name="Elements", description=_SELECTORS)
     degrees: _amount("Angle (°)", "How far gravity leans", 10, -180, 180)
     toward_degrees: _amount("Toward (°)", "Direction of the lean, from +X toward +Y", 0, -360, 360)
-    over_s: _amount("Over (s)", "How long the change takes", 2)
+    over_s: _amount("Over (s)", "How long it takes, or lasts", 0)
+    order: EnumProperty(
+        name="Order",
+        description="The direction in which one follows another, if it takes time",
+        items=[
+            (way, way.capitalize(), f"Going {way}")
+            for way in ("up", "down", "+x", "-x", "+y", "-y")
+        ],
+    )
+    inside: StringProperty(
+        name="Inside", description="A mesh that marks the volume", search=_mesh_names
+    )
+    remaining: _amount("Remaining (ratio)", "The share of strength that is left", 0.5, 0, 1)
+    by_m: _vector("By (m)", "How far the supports move", (0, 0, -0.1))
+    force_kn: _vector("Force (kN)", "Shared equally by the elements", (100, 0, 0))
+    mass_kg: _amount("Mass (kg)", "Of the ball", 2000, 1e-3)
+    velocity_m_s: _vector("Velocity (m/s)", "Of the ball as it hits", (10, 0, 0))
+    radius_m: _amount("Radius (m)", "Of the ball. 0: that of solid steel", 0)
 
 
 class TumbledownSearch(bpy.types.PropertyGroup):
@@ -153,6 +235,28 @@ class TumbledownSearch(bpy.types.PropertyGroup):
     )
     prepare: _switch("Mend Meshes", "Close holes and resolve overlaps, for the physics alone", True)
     split_loose: _switch("Split Loose Parts", "Make each loose solid of a mesh an element", True)
+    element_size_m: _amount(
+        "Element Size (m)", "Cut elements to about this size. 0 keeps them whole", 0
+    )
+    pattern: EnumProperty(
+        name="Pattern",
+        description="How elements are cut",
+        items=[
+            ("grid", "Panels and Segments", "Along each element's own axes and openings", 0),
+            ("voronoi", "Voronoi", "Irregular fragments", 1),
+            ("bricks", "Bricks", "Running bond", 2),
+        ],
+    )
+    brick_m: _vector("Brick (m)", "Length, width and height of a brick", Search.brick_m, 1e-3)
+    seed: IntProperty(name="Seed (number)", description="Another gives other fragments", min=0)
+    cut: StringProperty(name="Only", description=f"Empty: all but footings. {_SELECTORS}")
+    bridge_m: _amount(
+        "Bridge (m)",
+        "The widest gap bridged at a member's free end, or to a floating part",
+        0,
+        0,
+        100,
+    )
 
 
 class TumbledownBullet(bpy.types.PropertyGroup):
@@ -177,6 +281,9 @@ class TumbledownBullet(bpy.types.PropertyGroup):
 class TumbledownSettings(bpy.types.PropertyGroup):
     format: IntProperty(name="Format", description="Version of these settings", default=FORMAT)
     material: _material("What elements in no group are made of", DEFAULT_MATERIAL)
+    ifc_materials: _switch(
+        "Materials from IFC", "Imported elements get the material that they name", True
+    )
     joints: EnumProperty(name="Joints", description="How the joints hold", items=_JOINTS)
     use_friction: _own_value()
     friction: _friction()
@@ -226,6 +333,7 @@ class TumbledownSettings(bpy.types.PropertyGroup):
         type=TumbledownJointRule, name="Joint Rules", description="Between groups"
     )
     event: CollectionProperty(type=TumbledownEvent, name="Events", description="What happens")
+    load: CollectionProperty(type=TumbledownLoad, name="Loads", description="On floors")
     built: PointerProperty(
         type=bpy.types.Mesh, name="Build", description="Holds the build's records"
     )
@@ -233,6 +341,7 @@ class TumbledownSettings(bpy.types.PropertyGroup):
 
 CLASSES = (
     TumbledownMaterial,
+    TumbledownLoad,
     TumbledownGroup,
     TumbledownJointRule,
     TumbledownEvent,

@@ -7,7 +7,7 @@ from typing import Any
 from ..formats.packing import pack, unpack
 from ..model.arrays import Bools, Floats, Ints
 from ..model.errors import InputError
-from ..model.model import Survey
+from ..model.model import Schedule, Survey
 from ..model.scenario import Scenario
 from ..model.schema import from_table, to_table
 from ..solver.bullet.breaks import Gauges
@@ -35,7 +35,8 @@ class Rig:
     axes: Floats
     gauges: Gauges
     constraint_joint: Ints
-    removed_at: Floats
+    constraint_role: Ints
+    schedule: Schedule
     support: Bools
     softness: float
     shown_at: Floats  # each visible object's own location, to notice one that is moved away
@@ -46,7 +47,9 @@ def store(holder: Any, found: Survey, scenario: Scenario, rig: Rig) -> None:
     for key in ("survey", "rig"):  # Blender garbles bytes that overwrite others of the same length
         holder.pop(key, None)
     holder["format"] = FORMAT
-    holder["survey"] = pack(Survey(found.structure, found.bodies, found.contacts, found.ground))
+    holder["survey"] = pack(
+        Survey(found.structure, found.bodies, found.contacts, found.soil, found.volumes)
+    )
     holder["scenario"] = json.dumps(to_table(scenario))
     holder["rig"] = pack(rig)
 

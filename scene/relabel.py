@@ -39,7 +39,7 @@ def relabel(scene: Any, structure: Structure, sources: Sources) -> Structure:
     for element, source in enumerate(structure.source):
         rows.append(object_labels(sources.owners[source], collections, shown[element]))
         if STAND_IN in shown[element]:
-            rows[-1]["name"] = structure.names[element]
+            rows[-1] |= {key: structure.labels[key][element] for key in ("name", "parent")}
     return replace(
         structure, labels={key: texts([row[key] for row in rows]) for key in structure.labels}
     )

@@ -15,6 +15,7 @@ from ..solver.bullet.plan import Plan
 from . import world
 from .bodies import create_bodies, create_strikers, shape_bodies, shape_strikers, weigh_bodies
 from .clear import FOLDERS, clear
+from .clockwork import keep_time
 from .constraints import (
     breaking_impulses,
     connect_constraints,
@@ -24,13 +25,23 @@ from .constraints import (
     turn_constraints,
 )
 from .elements import Sources
+from .events import connect_event_objects, create_event_objects
 from .following import follow, hide, note_sources, parent_matrices
-from .marks import MADE, STAND_IN, delete, next_prefix, objects_in
+from .marks import MADE, STAND_IN, delete, next_prefix
 from .records import Placement, Rig, load_rig, store
+from .registration import watch_of
 from .stand_ins import shown_objects
-from .timeline import keep_time
 
-_TITLES = ("Tumbledown", "Colliders", "Collider parts", "Strikers", "Supports", "Pieces", "Joints")
+_TITLES = (
+    "Tumbledown",
+    "Colliders",
+    "Collider parts",
+    "Strikers",
+    "Supports",
+    "Pieces",
+    "Joints",
+    "Balls",
+)
 
 
 def rig_scene(
@@ -46,6 +57,7 @@ def rig_scene(
             model, plan.constraints, placement, folders["joints"], prefix, made
         )
         yield from create_bodies(model, plan.colliders, placement, folders, prefix, made)
+        create_event_objects(model, placement, folders, prefix, made)
         strikers = moving if model.scenario.bullet.strikers else []
         warnings = create_strikers(strikers, model, placement, folders["strikers"], made)
         yield "Connecting", 0.0
@@ -67,9 +79,10 @@ def retune(scene: Any, model: Model, plan: Plan) -> bool:
     if holder["layout"] != _layout(model, plan) or not all(holder.get(key) for key in FOLDERS):
         return False
     rig = load_rig(holder)
-    if len(objects_in(holder["joints"])) != len(plan.constraints):
+    if sum(len(folder.objects) for folder in holder["joints"].children) != len(plan.constraints):
         return False
     world.free_bake(scene)
+    watch_of(scene).restore(scene, bpy.context.view_layer.depsgraph)
     turn_constraints(holder["joints"], plan.constraints, rig.placement)
     _tune(scene, model, plan, rig.placement, rig.shown_at)
     return True
@@ -107,18 +120,21 @@ def _install(
     world.make_ready(scene)
     for (key, folder), title in zip(folders.items(), _TITLES, strict=True):
         holder[key], folder[MADE], folder.name = folder, True, title
-        folder.hide_render = key not in ("root", "pieces")
-        folder.hide_viewport = key not in ("root", "pieces", "supports")
+        folder.hide_render = key not in ("root", "pieces", "balls")
+        folder.hide_viewport = key not in ("root", "pieces", "balls", "supports")
     folders["supports"].hide_select = True  # a click is meant for the element inside the outline
     scene.tumbledown.built = holder
     scene.tumbledown.format = model.scenario.format  # Blender stores no value left at its default
-    physical = [folders[key] for key in ("bodies", "parts", "strikers")]
+    physical = [folders[key] for key in ("bodies", "parts", "strikers", "balls")]
     world.enter(scene, physical, folders["joints"])
 
     bodies = folders["bodies"].objects[:]
     shape_bodies(plan.colliders, placement.scale, folders)
     shape_strikers(folders["strikers"])
-    connect_constraints(model, plan.constraints, bodies, folders["joints"])
+    connect_constraints(
+        model, plan.constraints, bodies, folders["joints"], plan.gauges.room / placement.scale
+    )
+    connect_event_objects(model.scenario.event, folders, bodies)
     grounded = model.joints.pairs[model.joints.pairs[:, 1] == GROUND, 0]
     for element in np.union1d(np.flatnonzero(model.groups.support), grounded):
         folders["supports"].objects.link(bodies[element])
@@ -151,7 +167,8 @@ def _tune(scene: Any, model: Model, plan: Plan, placement: Placement, shown_at: 
         bodies.axes,
         plan.gauges,
         plan.constraints.joint,
-        model.removed_at,
+        plan.constraints.role,
+        model.schedule,
         model.groups.support,
         plan.softness,
         shown_at,
@@ -169,7 +186,10 @@ def _tune(scene: Any, model: Model, plan: Plan, placement: Placement, shown_at: 
 def _layout(model: Model, plan: Plan) -> str:
     """A fingerprint of all that is fixed when the objects are made."""
     constraints, bullet = plan.constraints, model.scenario.bullet
-    digest = hashlib.sha256(repr((bullet.hold, bullet.strikers)).encode())
+    with_objects = [
+        (k, e) for k, e in enumerate(model.scenario.event) if e.kind in ("push", "strike")
+    ]
+    digest = hashlib.sha256(repr((bullet.hold, bullet.strikers, with_objects)).encode())
     digest.update("\n".join(folder_names(model, constraints)).encode())
     for array in (
         constraints.joint,

@@ -10,11 +10,11 @@ from ..materials.library import find_material
 from ..model.errors import InputError
 from ..model.events import EVENTS
 from ..model.model import Material
-from ..model.scenario import FORMAT, Bullet, Group, JointRule, MaterialEntry, Scenario, Search
+from ..model.scenario import FORMAT, Bullet, Group, JointRule, Load, MaterialEntry, Scenario, Search
 from ..model.schema import from_table, to_table
 
-_SELECTOR_LISTS = ("match", "supports")
-_LISTS = {"group": Group, "joint": JointRule}
+_SELECTOR_LISTS = ("match", "supports", "cut")
+_LISTS = {"group": Group, "joint": JointRule, "load": Load}
 
 
 def split_selectors(text: str) -> list[str]:
@@ -86,7 +86,7 @@ def is_stale(scene: Any) -> bool:
 
 
 def _stamp(group: Any) -> str:
-    values = [getattr(group, name) for name in _plain(group) if not name.endswith("seconds")]
+    values = [_get(group, name) for name in _plain(group) if not name.endswith("seconds")]
     for spec in group.bl_rna.properties:
         if spec.type == "COLLECTION":
             values += map(_stamp, getattr(group, spec.identifier))
@@ -112,21 +112,32 @@ def _plain(group: Any) -> list[str]:
 def _values(group: Any, kind: Any) -> dict[str, Any]:
     table = {}
     for name in {spec.name for spec in fields(kind)}.intersection(_plain(group)):
-        value = getattr(group, name)
-        if getattr(group, f"use_{name}", True) and (name, value) != ("joints", "inherit"):
+        value = _get(group, name)
+        if getattr(group, f"use_{name}", True) and not (
+            name in ("joints", "use") and value == "inherit"
+        ):
             if name in _SELECTOR_LISTS:
                 value = split_selectors(value)
             elif name == "vertex_pairs":
                 value = int(value)
-            # Blender keeps 32 bits: 0.7 comes back as 0.699999988.
-            table[name] = float(f"{value:.7g}") if isinstance(value, float) else value
+            table[name] = value
     return table
+
+
+def _get(group: Any, name: str) -> Any:
+    """Blender keeps 32 bits, so 0.7 would come back as 0.699999988."""
+    value, spec = getattr(group, name), group.bl_rna.properties[name]
+    if spec.type != "FLOAT":
+        return value
+    return [float(f"{x:.7g}") for x in value] if spec.is_array else float(f"{value:.7g}")
 
 
 def _assign(group: Any, table: dict[str, Any]) -> None:
     for name in _plain(group):
         if name.startswith("use_"):
             setattr(group, name, name.removeprefix("use_") in table)
+        elif name == "match" and name not in table:
+            group.match = ""
         elif name not in table:
             group.property_unset(name)
         elif name in _SELECTOR_LISTS:

@@ -6,12 +6,13 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
+from ..geometry.solids import BOX_QUADS, box
 from ..model.arrays import Floats, unit
 from .marks import SCENERY
-from .meshes import new_mesh
+from .meshes import new_mesh, plain_material
 
 
-def set_stage(scene: Any, low: Floats, high: Floats, ground: float | None) -> None:
+def set_stage(scene: Any, low: Floats, high: Floats, soil: Floats) -> None:
     stage = bpy.data.collections.new("Stage")
     scene.collection.children.link(stage)
     centre, size = (low + high) / 2, float(np.linalg.norm(high - low))
@@ -27,10 +28,11 @@ def set_stage(scene: Any, low: Floats, high: Floats, ground: float | None) -> No
     add("Sun", bpy.data.lights.new("Sun", "SUN"), (-0.4, -0.7, 1)).data.energy = 3
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.color = (0.55, 0.65, 0.8)
-    if ground is not None:
-        corners = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * 10 * size
-        floor = bpy.data.objects.new("Floor", new_mesh("Floor", corners, np.array([(0, 1, 2, 3)])))
-        floor.location, floor.hide_select, floor[SCENERY] = (*centre[:2], ground), True, True
-        floor.data.materials.append(bpy.data.materials.new("Floor"))
-        floor.data.materials[0].diffuse_color = (0.3, 0.32, 0.28, 1)
+    earth = plain_material("Ground", (0.16, 0.17, 0.14))
+    for corners in soil:
+        floor = bpy.data.objects.new(
+            "Ground", new_mesh("Ground", box(*corners).vertices, BOX_QUADS)
+        )
+        floor.hide_select = floor[SCENERY] = True
+        floor.data.materials.append(earth)
         stage.objects.link(floor)

@@ -19,7 +19,7 @@ from ..model.progress import Work
 from ..model.structure import Mesh, Structure
 from .elements import Sources, evaluated_meshes, mesh_arrays
 from .marks import MADE, STAND_IN, delete, metres_per_unit
-from .meshes import new_mesh
+from .meshes import new_mesh, plain_material
 
 _INTERIOR = "Tumbledown interior"
 
@@ -171,6 +171,6 @@ def _piece(whole: Any, surface: _Surface, piece: Mesh) -> Any:
 
 def _interior_material() -> Any:
     if (material := bpy.data.materials.get(_INTERIOR)) is None:
-        material = bpy.data.materials.new(_INTERIOR)
-        material[MADE], material.diffuse_color = True, (0.35, 0.33, 0.3, 1)
+        material = plain_material(_INTERIOR, (0.35, 0.33, 0.3))
+        material[MADE] = True
     return material

@@ -11,13 +11,16 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..model.arrays import Bools, Floats, Ints, length, unit
-from ..model.joints import DRY
-from ..solver.bullet.breaks import find_breaks
+from ..model.arrays import Bools, Floats, length, unit
+from ..model.joints import TENSION
+from ..solver.bullet.constraints import EDGE, YIELD
 from ..solver.bullet.softness import Clock
-from .marks import BODY, CONSTRAINT, LET_GO
+from ..solver.bullet.states import Changes, JointStates
+from .clockwork import fit_thresholds, gravity_at, keep_time, scale_thresholds
+from .finder import Finder
+from .marks import BODY, CONSTRAINT, EVENT, SWITCHED, WEAKENED
 from .records import load_rig, load_scenario
-from .timeline import fit_thresholds, gravity_at, keep_time, read_timeline, scale_thresholds
+from .timeline import read_timeline
 from .world import uses_copies
 
 
@@ -31,23 +34,20 @@ class Watch:
         self.timeline = read_timeline(scene)
         self.last_frame = scene.frame_current
         self.objects = len(scene.objects)
-        self._numbers: dict[int, tuple[bytes, Ints]] = {}
+        self.finder = Finder()
         self.touched = True  # a simulation may have left changes behind
         self._forget()
 
     def _forget(self) -> None:
-        joints = len(self.rig.gauges.pairs)
         self.reached = 0  # frames simulated
-        self.holding = np.ones(joints, bool)
-        self.broken_at = np.full(joints, np.nan)
-        self.broken_in = np.full(joints, -1)
+        self.joints = JointStates(self.rig.gauges, self.rig.schedule, self.scenario.event)
         self.taken = np.zeros(len(self.rig.centroid), bool)  # deleted or moved away by the user
         self.substep = 0.0  # that the thresholds of evaluated copies were scaled to
         self.asleep = self.scenario.bullet.hold
 
     @property
     def broken(self) -> int:
-        return int(np.isfinite(self.broken_at).sum())
+        return int(np.isfinite(self.joints.broken_at).sum())
 
     def before_frame(self, scene: Any) -> None:
         cache, depsgraph = scene.rigidbody_world.point_cache, bpy.context.view_layer.depsgraph
@@ -79,26 +79,42 @@ class Watch:
         if not stepped or not (step == self.reached + 1 or world.point_cache.is_outdated):
             return  # a jump, or a frame from the cache
         self.reached, self.touched = step, True
-        gauges, time = self.rig.gauges, self.timeline.times[step]
+        time, following = self.timeline.times[step : step + 2]
         position, rotation, present = self.poses(scene)
-        gone = np.append((self.rig.removed_at <= time + 1e-6) | self.taken, False) | ~present
-        loose = self.holding & gone[gauges.pairs].any(axis=1)
-
         clock = Clock(
             self.timeline.frame_seconds, world.substeps_per_frame, world.solver_iterations
         )
-        watched = np.flatnonzero(self.holding & ~loose)
-        broken, mode = find_breaks(gauges, watched, position, rotation, clock.softness)
-        bonded = gauges.kind[broken] != DRY
-        self.broken_at[broken[bonded]], self.broken_in[broken[bonded]] = time, mode[bonded]
-        self.holding[broken] = self.holding[loose] = False
-        # With one threshold Bullet has broken the whole joint itself.
-        loose[broken[~bonded] if self.scenario.thresholds == "single" else broken] = True
+        gone = np.append(self.taken, False) | ~present
+        changes = self.joints.advance(
+            time, following - time, (position, rotation), gone, clock.softness
+        )
         with _quietly(scene):
-            for empty in self._live_empties(scene, depsgraph, loose):
-                if empty.rigid_body_constraint.enabled:
-                    empty.rigid_body_constraint.enabled, empty[LET_GO] = False, True
+            self._tell(scene, depsgraph, changes)
             self._steer(scene, depsgraph, step)
+
+    def _tell(self, scene: Any, depsgraph: Any, changes: Changes) -> None:
+        joint, role, states = self.rig.constraint_joint, self.rig.constraint_role, self.joints
+        # With one threshold Bullet has broken the whole joint itself.
+        loose = changes.released | (changes.broken & (self.scenario.thresholds != "single"))
+        for empty in self._live(
+            scene, depsgraph, loose[joint] | (changes.yielded[joint] & (role == TENSION))
+        ):
+            _switch(empty, on=False)
+        for empty in self._live(
+            scene, depsgraph, np.isfinite(changes.closing[joint]) & (role == YIELD)
+        ):
+            own, motor, scale = (
+                joint[empty[CONSTRAINT]],
+                empty.rigid_body_constraint,
+                self.rig.placement.scale,
+            )
+            motor.motor_lin_target_velocity = changes.closing[own] / scale
+            motor.motor_lin_max_impulse = states.yield_force[own] * states.strength[own] / scale
+            _switch(empty, on=True)
+        for empty in self._live(scene, depsgraph, changes.yielded[joint] & (role == EDGE)):
+            _switch(empty, on=True)
+        for empty in self._live(scene, depsgraph, changes.weakened[joint]):
+            _weaken(empty, states.strength[joint[empty[CONSTRAINT]]])
 
     def poses(self, scene: Any) -> tuple[Floats, Floats, Bools]:
         """Each centroid in metres, its turn from rest, and whether its collider still exists.
@@ -107,7 +123,7 @@ class Watch:
         """
         rig = self.rig
         bodies = scene.tumbledown.built.get("bodies")
-        element = self._numbers_in(bodies) if bodies else np.empty(0, int)
+        element = self.finder.numbers_in(bodies) if bodies else np.empty(0, int)
         matrices = np.empty((len(element), 4, 4), np.float32)
         if len(element):
             bodies.objects.foreach_get("matrix_world", matrices.ravel())
@@ -123,13 +139,16 @@ class Watch:
 
     def _steer(self, scene: Any, depsgraph: Any, step: int) -> None:
         """Set what the next frame needs besides its joints."""
-        for body in self._pick(scene, "bodies", np.append(self.taken, False)):
+        for body in self.finder.pick(scene, "bodies", np.append(self.taken, False)):
             evaluated = body.evaluated_get(depsgraph).rigid_body
             if evaluated.enabled:
                 evaluated.enabled = evaluated.collision_collections[0] = False
+        for motor in _pushers(scene, depsgraph):
+            push, time = self.scenario.event[motor[EVENT]], self.timeline.times[step] + 1e-6
+            _switch(motor, on=bool(push.at_s <= time < push.end_s))
         if self.asleep and 0 < self.scenario.bullet.hold_until_frame <= scene.frame_current:
             self.asleep = False
-            for body in self._pick(scene, "bodies", np.append(~self.rig.support, False)):
+            for body in self.finder.pick(scene, "bodies", np.append(~self.rig.support, False)):
                 body.evaluated_get(depsgraph).rigid_body.use_deactivation = False
         substep = (
             np.diff(self.timeline.times[step : step + 2])[0]
@@ -138,7 +157,9 @@ class Watch:
         # Only where the user has keyframed slow motion, or changes the substeps midway.
         if abs(substep / (self.substep or scene.tumbledown.built["substep"]) - 1) > 1e-4:
             if uses_copies(depsgraph):
-                empties = self._live_empties(scene, depsgraph, self.holding)
+                empties = self._live(
+                    scene, depsgraph, self.joints.holding[self.rig.constraint_joint]
+                )
                 scale_thresholds(
                     empties, substep / (self.substep or scene.tumbledown.built["substep"])
                 )
@@ -150,16 +171,19 @@ class Watch:
         """Take back what the last simulation changed."""
         if not self.touched:
             return
-        self.touched, every = False, np.ones(len(self.holding), bool)
+        self.touched, every = False, np.ones(len(self.rig.constraint_joint), bool)
         with _quietly(scene):
-            for empty in self._live_empties(scene, depsgraph, every):
-                if empty.pop(LET_GO, False):
-                    empty.rigid_body_constraint.enabled = True
+            for empty in (*self._live(scene, depsgraph, every), *_pushers(scene, depsgraph)):
+                if SWITCHED in empty:
+                    _switch(empty, on=not empty.rigid_body_constraint.enabled)
+                if WEAKENED in empty:
+                    _weaken(empty, 1.0)
+                    del empty[WEAKENED]
                 if self.substep:
                     empty.rigid_body_constraint.breaking_threshold = (
                         empty.original.rigid_body_constraint.breaking_threshold
                     )
-            for body in self._pick(scene, "bodies", np.ones(len(self.taken) + 1, bool)):
+            for body in self.finder.pick(scene, "bodies", np.ones(len(self.taken) + 1, bool)):
                 own, copy = body.rigid_body, body.evaluated_get(depsgraph).rigid_body
                 if copy and (copy.enabled, copy.use_deactivation) != (
                     own.enabled,
@@ -168,8 +192,8 @@ class Watch:
                     copy.enabled, copy.use_deactivation = own.enabled, own.use_deactivation
                     copy.collision_collections[0] = own.collision_collections[0]
 
-    def _live_empties(self, scene: Any, depsgraph: Any, joints: Bools) -> list[Any]:
-        empties = self._pick(scene, "joints", joints[self.rig.constraint_joint])
+    def _live(self, scene: Any, depsgraph: Any, constraints: Bools) -> list[Any]:
+        empties = self.finder.pick(scene, "joints", constraints)
         return (
             [own.evaluated_get(depsgraph) for own in empties] if uses_copies(depsgraph) else empties
         )
@@ -187,30 +211,23 @@ class Watch:
         stays = length(moved) * self.rig.placement.scale < self.rig.thickness[element]
         return ~np.isin(np.arange(len(self.taken)), element[stays])
 
-    def _numbers_in(self, collection: Any) -> Ints:
-        """The element or constraint that each object of a collection is; -1 if none."""
-        objects = collection.objects
-        identity = np.empty(len(objects), np.int32)
-        objects.foreach_get("session_uid", identity)
-        if self._numbers.get(key := collection.session_uid, (None,))[0] != identity.tobytes():
-            numbers = [
-                item.get(BODY, item.get(CONSTRAINT, -1))
-                if item.rigid_body or item.rigid_body_constraint
-                else -1
-                for item in objects
-            ]
-            self._numbers[key] = (identity.tobytes(), np.array(numbers, int))
-        return self._numbers[key][1]
 
-    def _pick(self, scene: Any, folder: str, wanted: Bools) -> list[Any]:
-        """The wanted objects among the build's "bodies" or "joints"."""
-        top = scene.tumbledown.built.get(folder) if wanted.any() else None
-        picked = []
-        for collection in [top, *top.children] if top else []:
-            if len(rows := np.flatnonzero(np.append(wanted, False)[self._numbers_in(collection)])):
-                listed = collection.objects[:]
-                picked += [listed[k] for k in rows]
-        return picked
+def _pushers(scene: Any, depsgraph: Any) -> list[Any]:
+    folder = scene.tumbledown.built.get("joints")
+    motors = [item for item in folder.objects if EVENT in item] if folder else []
+    return [own.evaluated_get(depsgraph) for own in motors] if uses_copies(depsgraph) else motors
+
+
+def _switch(empty: Any, *, on: bool) -> None:
+    if empty.rigid_body_constraint.enabled != on:
+        empty.rigid_body_constraint.enabled = on
+        if not empty.pop(SWITCHED, False):
+            empty[SWITCHED] = True
+
+
+def _weaken(empty: Any, share: float) -> None:
+    empty.rigid_body_constraint.breaking_threshold *= share / empty.get(WEAKENED, 1.0)
+    empty[WEAKENED] = float(share)
 
 
 @contextmanager

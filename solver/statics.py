@@ -4,10 +4,11 @@ import numpy as np
 from scipy import sparse
 
 from ..model.arrays import Bools, Floats
-from ..model.joints import Bodies, Joints
+from ..model.joints import GROUND, Bodies, Joints
+from ..model.limits import GRAVITY
 from .sparse import solve_blocks
 
-_UNBALANCED = 0.5  # local imbalances cancel: the forces are then within 1% of the exact ones
+_E_OVER_G = 2.4  # for Poisson's ratio of 0.2
 
 
 def joint_rows(bodies: Bodies, joints: Joints) -> Floats:
@@ -26,7 +27,13 @@ def joint_rows(bodies: Bodies, joints: Joints) -> Floats:
 
 
 def solve(
-    bodies: Bodies, joints: Joints, rows: Floats, stiffness: Floats, free: Bools, loads: Floats
+    bodies: Bodies,
+    joints: Joints,
+    rows: Floats,
+    stiffness: Floats,
+    free: Bools,
+    loads: Floats,
+    tolerance: float = 0.01,
 ) -> tuple[Floats, Floats]:
     """The elements' motion (E, 6, L) and the joints' strain (J, 6, L) under L cases of load.
 
@@ -44,6 +51,30 @@ def solve(
         ((rows * stiffness[:, None, :, None])[moving], number[moving], start), shape
     )
     right, links = loads[free].reshape(6 * count, -1), number[moving.all(axis=1)]
-    found = solve_blocks(strain.T @ force, right, bodies.centroid[free], links, _UNBALANCED)
+    found = solve_blocks(strain.T @ force, right, bodies.centroid[free], links, tolerance)
     motion[free] = found.reshape(count, 6, -1)
     return motion, (strain @ found).reshape(len(joints), 6, -1)
+
+
+def elastic_forces(
+    bodies: Bodies, joints: Joints, young: Floats, mass: Floats, free: Bools
+) -> Floats:
+    """(J, 6) on the contacts' axes, under gravity, with every joint bonded. Tension is positive."""
+    contacts = joints.contacts
+    # Each element stretches from its middle to the joint; the ground does not.
+    depth = [
+        bodies.reach(side, contacts.normal) * (side != GROUND) / young[side]
+        for side in joints.pairs.T
+    ]
+    inertia, area = contacts.inertia, contacts.area
+    twist = area**4 / (40 * inertia.sum(axis=1))  # Saint-Venant's estimate
+    section = np.column_stack(
+        [area / _E_OVER_G, area / _E_OVER_G, area, inertia, twist / _E_OVER_G]
+    )
+    stiffness = section / (depth[0] + depth[1])[:, None]
+    loads = np.zeros((len(mass), 6, 1))
+    loads[:, 2, 0] = -GRAVITY * mass
+    return (
+        stiffness
+        * solve(bodies, joints, joint_rows(bodies, joints), stiffness, free, loads)[1][..., 0]
+    )

@@ -43,7 +43,7 @@ def model_of(structure, **keys):
     if isinstance(structure, list | dict):
         structure = structure_of(structure)
     scenario = from_table(Scenario, keys, "test")
-    return join(finish(survey(structure, scenario.search)), scenario)
+    return join(finish(survey(structure, scenario)), scenario)
 
 
 def contacts_of(meshes, **search):

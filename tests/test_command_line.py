@@ -69,7 +69,7 @@ def test_flags_overrule_a_scenario_file(model, tmp_path):
         (["bad.toml"], 'source = "frame"\nseconds = 1,5', "line 2"),
         (["bad.toml"], 'source = "frame"\n[materials.a]\ntension_mpa = -1', "tension_mpa is -1"),
         (["bad.toml"], 'source = "frame"\n[[event]]\nkind = "remov"', "Did you mean 'remove'"),
-        (["bad.toml"], 'source = "frame"\n[[event]]\nkind = "remove"', "'match' is missing"),
+        (["bad.toml"], 'source = "frame"\n[[event]]\nkind = "remove"', "names no element"),
         (["frame", "--remove", "pillar*"], "", "'pillar*' matches nothing"),
         (["frame", "--material", "cheese"], "", "no material 'cheese'"),
         (["frame", "--joints", "glued"], "", "joints cannot be 'glued'"),
@@ -118,7 +118,7 @@ def test_presets(tmp_path, preset, verdict):
 
 @needs_data
 def test_the_house_stands(tmp_path):
-    summary = tumbledown.run(HOUSE, tmp_path, seconds=1).summary
+    summary = tumbledown.run(HOUSE, tmp_path, search={"element_size_m": 0}, seconds=1).summary
     assert (summary["verdict"], summary["unsupported_elements"]) == ("stands", 0)
     assert summary["max_displacement_m"] < 0.01
 
@@ -126,9 +126,16 @@ def test_the_house_stands(tmp_path):
 @needs_data
 def test_the_house_collapses_without_its_ground_storey_and_gains_no_energy(tmp_path):
     gone = [f"class={kind},storey=Level 0" for kind in ("IfcColumn", "IfcWall")]
-    result = tumbledown.run(HOUSE, tmp_path, remove=gone, seconds=2.5)
+    result = tumbledown.run(HOUSE, tmp_path, search={"element_size_m": 0}, remove=gone, seconds=2.5)
     assert result.summary["verdict"] == "global collapse"
     path, mass = result.positions_m[:, result.counted].astype(float), result.mass_kg[result.counted]
     speed = (path[1:] - path[:-1]) * 25
     energy = (9.81 * (path[1:, :, 2] + path[:-1, :, 2]) / 2 + (speed**2).sum(axis=2) / 2) @ mass
     assert energy.max() < 1.002 * energy[0]
+
+
+def test_a_run_ends_early_only_once_all_rests(tmp_path):
+    assert simulate(tmp_path, TOWERS, None).summary["simulated_s"] == approx(0.6)
+    late = simulate(tmp_path, TOWERS, None, event=[{"kind": "remove", "match": "post", "at_s": 2}])
+    assert 2 + 0.64 + 0.6 <= late.summary["simulated_s"] < 6
+    assert late.summary["max_displacement_m"] == approx(2, abs=0.01)

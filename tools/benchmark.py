@@ -66,7 +66,7 @@ def bare_creation(structure: Structure) -> tuple[float, float, float]:
     """Blender's quickest way to the bodies and to the constraints, with nothing worked out."""
     import bpy
 
-    model = join(finish(survey(structure, SINGLE.search)), SINGLE)
+    model = join(finish(survey(structure, SINGLE)), SINGLE)
     scene = users_scene(structure)
     corners = [structure.mesh(k).vertices for k in range(len(structure))]
     bodies: list[Any] = []
@@ -105,7 +105,7 @@ def connect(constraint: Any, first: Any, second: Any) -> None:
 def with_operators(structure: Structure) -> float:
     import bpy
 
-    model = join(finish(survey(structure, SINGLE.search)), SINGLE)
+    model = join(finish(survey(structure, SINGLE)), SINGLE)
     objects = sorted(users_scene(structure).objects, key=lambda item: item.name)
 
     def work() -> None:
@@ -127,11 +127,11 @@ def report(name: str, value: float, target: str, detail: str) -> None:
 
 def paper_size() -> None:
     structure = tower(21, 16)
-    joints = len(join(finish(survey(structure, SINGLE.search)), SINGLE).joints)
+    joints = len(join(finish(survey(structure, SINGLE)), SINGLE).joints)
     print(f"A tower of {len(structure):,} elements and {joints:,} joints, one constraint each")
     runs = [
         (
-            timed(lambda: join(finish(survey(structure, SINGLE.search)), SINGLE)),
+            timed(lambda: join(finish(survey(structure, SINGLE)), SINGLE)),
             *bare_creation(structure),
             *whole_build(structure),
         )
@@ -180,7 +180,7 @@ def one_wall(bricks: int) -> None:
     from tumbledown.builder.colliders import make_colliders
 
     def work(structure: Structure) -> None:
-        model = join(finish(survey(structure, SINGLE.search)), SINGLE)
+        model = join(finish(survey(structure, SINGLE)), SINGLE)
         finish(make_colliders(model.structure, model.bodies, model.joints))
 
     def peak() -> int:

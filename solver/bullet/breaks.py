@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...model.arrays import Floats, Ints, into, length, out_of
+from ...model.arrays import Bools, Floats, Ints, into, length, out_of
 from ...model.joints import BENDING_U, DRY, HINGE, POINT, Bodies, Joints
 from .constraints import bending_axes
 from .softness import Loading, half_sides
@@ -25,6 +25,8 @@ class Gauges:
     room: Floats  # between the two colliders
     at_capacity: Floats  # (J, 6) a sound joint's greatest strain, for a softness of 1 s2
     at_rest: Floats  # (J,) its strain under the structure's weight, likewise
+    rupture: Floats  # (J, 2) see `Joints`
+    yield_force: Floats  # (J, 3) N against opening, after yield in tension and in either bending
 
 
 def make_gauges(bodies: Bodies, joints: Joints, loading: Loading, room: Floats) -> Gauges:
@@ -46,13 +48,19 @@ def make_gauges(bodies: Bodies, joints: Joints, loading: Loading, room: Floats) 
         room,
         at_capacity,
         loading.strain,
+        joints.rupture,
+        np.minimum(
+            joints.plastic[:, :1],
+            joints.plastic / np.column_stack([np.ones(len(joints)), sides[:, ::-1]]),
+        ),
     )
 
 
-def find_breaks(
+def measure_strains(
     gauges: Gauges, rows: Ints, position: Floats, rotation: Floats, softness: float
-) -> tuple[Ints, Ints]:
-    """Which of the joints in `rows` have given way, and in which mode.
+) -> tuple[Floats, Floats, Floats, Bools]:
+    """For the joints in `rows`: each mode's strain over the most that a sound joint shows, the
+    opening, the three angles that it is meant to hold, and whether a dry one has left its seats.
 
     `rotation` turns each element from its pose at rest; the last pose is the ground's.
     """
@@ -76,11 +84,11 @@ def find_breaks(
     )
     floor = 3 * softness * gauges.at_rest[rows]
     excess = strain / np.maximum(limit, floor[:, None])
-    broken = excess.max(axis=1) > 1
+    unseated = np.zeros(len(rows), bool)
 
     # A dry joint may open like a hinge. It has let go once no corner is left in its seat.
     dry = np.flatnonzero(gauges.kind[rows] == DRY)
     corners = gauges.corners[rows[dry]]
     moved = length(shift[dry, None] + into(turn[dry, None], corners) - corners).min(axis=1)
-    broken[dry] = moved > np.maximum(room[dry, 0] / 2, floor[dry])
-    return rows[broken], excess[broken].argmax(axis=1)
+    unseated[dry] = moved > np.maximum(room[dry, 0] / 2, floor[dry])
+    return excess, slip[:, 2], angles * (gauges.levers[rows] > 0), unseated

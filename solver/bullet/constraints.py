@@ -30,8 +30,8 @@ from ...model.joints import (
 )
 from .softness import Loading
 
-ROLES = (*MODES, "seat", "fixed", "hinge", "point")
-SEAT, WHOLE = 6, 7  # a whole joint's role is WHOLE + its kind
+ROLES = (*MODES, "seat", "yield", "edge", "fixed", "hinge", "point")
+SEAT, YIELD, EDGE, WHOLE = 6, 7, 8, 9  # a whole joint's role is WHOLE + its kind
 MOMENTS = (BENDING_U, BENDING_V, TORSION)
 _SEATS = 16
 
@@ -44,7 +44,7 @@ class Constraints:
     role: Ints  # of ROLES
     position: Floats
     axes: Floats  # (K, 3, 3) the constraint's X, Y and Z as rows
-    strength: Floats  # N or N m; infinite for a seat
+    strength: Floats  # N or N m; infinite for seats, and for what a yielded joint uses
 
     def __len__(self) -> int:
         return len(self.joint)
@@ -53,6 +53,7 @@ class Constraints:
 def count_constraints(joints: Joints, single: bool) -> int:
     """Known before any is made. It leaves out only the seats of upright dry joints."""
     each = np.array([1, 1, 1, _SEATS] if single else [6, 5, 3, _SEATS])[joints.kind]
+    each += (joints.rupture[:, 0] > 0) * np.where(joints.kind == FIXED, 5, 1)
     return int(each[(joints.kind != DRY) | ~_upright(joints)].sum())
 
 
@@ -67,7 +68,7 @@ def make_constraints(joints: Joints, loading: Loading, single: bool) -> Constrai
 
     contacts, capacity, kind = joints.contacts, joints.capacity, joints.kind
     normal, along_shear = contacts.normal, _along_shear(joints, loading)
-    hinged = bending_axes(joints, loading)
+    hinged, unbreakable = bending_axes(joints, loading), np.full(len(joints), np.inf)
     if single:
         # Blender's hinge turns about its Z.
         for whole, axes in (
@@ -82,6 +83,16 @@ def make_constraints(joints: Joints, loading: Loading, single: bool) -> Constrai
         add(kind == FIXED, BENDING_U, hinged, _moment_capacity(joints, hinged[:, 0]))
         add(kind <= HINGE, BENDING_V, hinged, _moment_capacity(joints, hinged[:, 1]))
         add(kind <= HINGE, TORSION, hinged, capacity[:, TORSION])
+        # A motor works along its X.
+        add(joints.rupture[:, 0] > 0, YIELD, contacts.axes[:, [2, 0, 1]], unbreakable)
+        for corner in range(4):
+            add(
+                (joints.rupture[:, 0] > 0) & (kind == FIXED),
+                EDGE,
+                hinged,
+                unbreakable,
+                contacts.corners[:, corner],
+            )
 
     # Seats on an unloaded upright joint would wedge a block between its neighbours.
     pressed = (
@@ -89,7 +100,6 @@ def make_constraints(joints: Joints, loading: Loading, single: bool) -> Constrai
         > 0.2 * length(loading.forces[:, :2, 0]) + 0.1 * loading.row_mass[:, 2]
     )
     if (seated := (kind == DRY) & (pressed | ~_upright(joints))).any():
-        unbreakable = np.full(len(joints), np.inf)
         for tangent in (0, 1):
             for way in (1, -1):
                 side = along_shear[:, 1 - tangent]
@@ -109,7 +119,7 @@ def bending_axes(joints: Joints, loading: Loading) -> Floats:
     """
     axes, moment = joints.contacts.axes, loading.forces[:, 3:5, 1]
     used = np.abs(moment) / np.maximum(joints.capacity[:, BENDING_U:TORSION], 1e-30)
-    skew = (used.sum(axis=1) > 0.5) & (used.min(axis=1) > 0.02)
+    skew = (used.sum(axis=1) > 0.5) & (used.min(axis=1) > 0.02) & (joints.rupture[:, 0] == 0)
     first = np.where(skew[:, None], unit(out_of(axes[:, :2], moment)), axes[:, 0])
     first = np.where((joints.kind == HINGE)[:, None], joints.hinge_axis, first)
     return np.stack([first, np.cross(axes[:, 2], first), axes[:, 2]], axis=1)

@@ -20,7 +20,8 @@ from ..statics import joint_rows, solve
 _LONGEST_STEP = 2e-3  # s: at 35 m/s, the speed of a 60 m fall, a body moves 7 cm
 _SHORTEST_STEP = 2.5e-4
 _MOST_ITERATIONS = 200
-_STRAIN = 1 / 6  # of the room between colliders, under the structure's weight
+_STRAIN = 1 / 6  # of the room between colliders, under the weight; one joint in 200 may double it
+_ROUGHLY = 0.5  # local imbalances cancel: a tower's forces are then within 1% overall
 _SWAY = 0.1  # of the height, under 1 g sideways: a tenth of what would buckle the soft joints
 
 
@@ -74,7 +75,7 @@ def find_loading(
 
     loads = np.zeros((len(mass), 6, 3))
     loads[:, :3] = GRAVITY * mass[:, None, None] * np.eye(3)
-    motion, strain = solve(bodies, joints, rows, row_mass, standing & ~support, loads)
+    motion, strain = solve(bodies, joints, rows, row_mass, standing & ~support, loads, _ROUGHLY)
     strain = strain @ np.column_stack([(0, 0, -1), down])
     shift, turn = np.abs(strain[:, :3]), np.abs(strain[:, 3:])
     sides = half_sides(joints, joints.contacts.axes)
@@ -83,9 +84,9 @@ def find_loading(
     height = (bodies.centroid[:, 2].max() - bodies.centroid[:, 2].min()) + np.median(
         bodies.thickness
     )
-    demand = max(
-        (at_edge / room).max(initial=0) / _STRAIN, np.abs(motion[:, :2, :2]).max() / height / _SWAY
-    )
+    share = np.append(at_edge / room, 0)
+    sway = np.abs(motion[:, :2, :2]).max() / height
+    demand = max(np.percentile(share, 99.5) / _STRAIN, share.max() / (2 * _STRAIN), sway / _SWAY)
     return Loading(row_mass, strain * row_mass[..., None], at_edge, 1 / max(demand, 1e-9))
 
 

@@ -1,3 +1,4 @@
+import json
 import zipfile
 
 import bpy
@@ -6,11 +7,13 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import tumbledown
 from helpers import DATA, facts, model_of, needs_data
 from tumbledown import InputError
 from tumbledown.formats.structures import read_structure
 from tumbledown.geometry.faces import measure
 from tumbledown.model.progress import finish
+from tumbledown.presets.high_rise import high_rise
 
 
 def read(path):
@@ -144,3 +147,25 @@ def test_columns_on_a_grid_are_recovered_under_their_beams():
 def test_slabs_with_a_malformed_name_are_recovered():
     structure = read(DATA / "ifc" / "renga_house.ifc")
     assert ((structure.labels["class"] == "IfcSlab").sum(), structure.unread) == (13, [])
+
+
+def test_assumed_materials_are_listed_and_can_be_overridden(scene, tmp_path):
+    write_ifc(tmp_path / "a.ifc")
+    assert tumbledown.build(tmp_path / "a.ifc", material="timber")["mass_kg"] == approx(3 * 420)
+    summary = tumbledown.build(tmp_path / "a.ifc")
+    (row,) = summary["assumed_materials"]
+    assert (row["named"], row["material"], row["elements"]) == ("Beton", "reinforced-c30", 6)
+    assert summary["mass_kg"] == approx(3 * 2500)
+    bpy.ops.tumbledown.override(index=0)
+    bpy.context.scene.tumbledown.group[0].material = "brick"
+    bpy.ops.tumbledown.update()
+    assert json.loads(bpy.context.scene.tumbledown.built["summary"])["mass_kg"] == approx(3 * 1800)
+
+
+def test_a_preset_comes_back_from_ifc_as_the_same_model(tmp_path):
+    tumbledown.export("high-rise", tmp_path / "tower.ifc", parameters={"element_size_m": 6})
+    ours = model_of(high_rise(6), material="reinforced", search={"ground_level_m": 0})
+    theirs = model_of(read(tmp_path / "tower.ifc"))
+    assert theirs.structure.names.tolist() == ours.structure.names.tolist()
+    assert theirs.joints.pairs.tolist() == ours.joints.pairs.tolist()
+    assert np.sort(theirs.joints.capacity) == approx(np.sort(ours.joints.capacity), rel=0.005)

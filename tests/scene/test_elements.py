@@ -139,4 +139,29 @@ def test_groups_by_collection_and_blender_material(scene):
     ]
     assert tumbledown.build(group=groups)["mass_kg"] == approx(7850 * 0.36 + 420 * 0.96, rel=1e-5)
     sizes = {own.name: len(own.objects) for own in bpy.data.collections["Joints"].children}
-    assert sizes == {"Joints: posts + oak": 12, "Joints: posts + ground": 12}
+    assert sizes == {"Joints: posts + oak": 12, "Joints: posts + ground": 22}
+
+
+def test_prepare_cuts_a_single_mesh_and_keeps_its_surface(scene):
+    bpy.ops.mesh.primitive_cylinder_add(radius=0.4, depth=6)
+    column = bpy.context.object
+    column.data.shade_smooth()
+    column.data.materials.append(bpy.data.materials.new("paint"))
+    for corner, uv in zip(column.data.loops, column.data.uv_layers[0].uv, strict=True):
+        uv.vector = column.data.vertices[corner.vertex_index].co.xz
+    assert "Click Prepare" in tumbledown.build()["warnings"][0]
+    bpy.ops.tumbledown.prepare()
+    pieces = bpy.data.collections["Pieces"].objects
+    assert len(pieces) == 6
+    for mesh in (piece.data for piece in pieces):
+        for face in mesh.polygons:
+            inner = abs(face.normal.z) > 0.9 and abs(face.center.z) < 2.9
+            assert mesh.materials[face.material_index].name == (
+                "Tumbledown interior" if inner else "paint"
+            )
+            for k in face.loop_indices if not inner else ():
+                point = mesh.vertices[mesh.loops[k].vertex_index].co
+                assert mesh.uv_layers[0].uv[k].vector[:] == approx(point.xz[:], abs=1e-5)
+    assert any(piece.data.has_custom_normals for piece in pieces)
+    bpy.ops.tumbledown.clear()
+    assert (bpy.data.objects[:], bpy.data.materials.keys()) == ([column], ["paint"])

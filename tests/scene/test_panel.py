@@ -23,11 +23,19 @@ friction = 0.45
 thresholds = "single"
 section = "element"
 cluster_radius_m = 0.3
-search = {distance_m = 0.01, vertex_pairs = 2, ground_level_m = -1.0, prepare = false}
+search = {vertex_pairs = 2, ground_level_m = -1.0, prepare = false, pattern = "bricks"}
 bullet = {substeps = 12, hold = true, hold_until_frame = 9}
 group = [{name = "slabs", match = "slab*", material = "timber", joints = "hinge", friction = 0}]
 joint = [{between = ["slabs", "default"], material = "brick", tension_kn = 0, bending_knm = 2.5}]
-event = [{kind = "remove", match = ["slab-1-1"], at_s = 1}, {kind = "tilt", degrees = 4}]
+load = [{match = "slab*", use = "office", live_share = 0.5}, {match = "*", dead_kn_m2 = 1}]
+event = [
+    {kind = "remove", match = ["slab-1-1"], at_s = 1, order = "-x"},
+    {kind = "tilt", degrees = 4},
+    {kind = "weaken", match = "slab*"},
+    {kind = "move", match = "column-1-A1", by_m = [0, 0.1, 0]},
+    {kind = "push", match = "slab-2-1", over_s = 1},
+    {kind = "strike", match = "slab-3-1"},
+]
 
 [materials.mine]
 density_kg_m3 = 2000
@@ -96,7 +104,9 @@ def test_every_setting_is_in_the_panel(everything):
         for spec in own.bl_rna.properties
         if spec.identifier in own.__annotations__ and spec.type not in ("POINTER", "COLLECTION")
     }
-    assert settings - draw() == {("TumbledownSettings", "format")}
+    drawn = draw()
+    bpy.context.scene.tumbledown.search.pattern = "voronoi"
+    assert settings - drawn - draw() == {("TumbledownSettings", "format")}
 
 
 def test_every_property_has_a_tooltip_and_every_number_a_unit(scene):

@@ -120,10 +120,10 @@ def test_update_changes_strengths_in_place_and_kinds_without_a_search(scene):
     ops.build()
     empty = bpy.data.objects["~01 joint 000000-01 tension"]
     concrete = empty.rigid_body_constraint.breaking_threshold / scene.tumbledown.built["substep"]
-    scene.tumbledown.material = "steel"
+    scene.tumbledown.material = "timber"
     ops.update()
-    steel = empty.rigid_body_constraint.breaking_threshold / scene.tumbledown.built["substep"]
-    assert (concrete, steel) == approx((2.8965e6 * 0.09, 235e6 * 0.09), rel=1e-4)
+    timber = empty.rigid_body_constraint.breaking_threshold / scene.tumbledown.built["substep"]
+    assert (concrete, timber) == approx((2.8965e6 * 0.09, 14.5e6 * 0.09), rel=1e-4)
     scene.tumbledown.joints = "point"
     bpy.data.objects["lintel"].data.vertices[0].co.z -= 1  # which a search would notice
     ops.update()

@@ -1,0 +1,58 @@
+"""Which elements and joints each event acts on, and when."""
+
+import numpy as np
+
+from ..geometry.convex import planes_of
+from ..model.arrays import Bools, Floats
+from ..model.errors import InputError
+from ..model.events import Cut, Push, Remove, Strike, Tilt, Weaken
+from ..model.joints import Joints
+from ..model.model import Schedule, Survey
+from ..model.scenario import Scenario
+from ..model.selectors import select
+
+_ORDERS = {"up": (2, 1), "down": (2, -1), "+x": (0, 1), "-x": (0, -1), "+y": (1, 1), "-y": (1, -1)}
+
+
+def make_schedule(found: Survey, joints: Joints, scenario: Scenario) -> Schedule:
+    labels, events = found.structure.labels, scenario.event
+    elements = np.zeros((len(events), len(found.structure)), bool)
+    affected = np.zeros((len(events), len(joints)), bool)
+    removed_at, cut_at = np.full(len(found.structure), np.inf), np.full(len(joints), np.inf)
+    for k, event in enumerate(events):
+        if isinstance(event, Tilt):
+            continue
+        if not event.match and not (isinstance(event, Weaken) and event.inside):
+            raise InputError(f"Event {k + 1} ({event.kind}) names no element. Give it a match.")
+        if isinstance(event, Push) and not (event.over_s and any(event.force_kn)):
+            raise InputError(f"Event {k + 1} (push) does nothing. Give it a force, and over_s.")
+        if isinstance(event, Strike) and not any(event.velocity_m_s):
+            raise InputError(f"Event {k + 1} (strike) does nothing. Give it a velocity.")
+        elements[k] = select(labels, event.match or ("*",), event.kind.capitalize())
+        affected[k] = np.append(elements[k], False)[joints.pairs].any(axis=1)
+        if isinstance(event, Weaken) and event.inside:
+            affected[k] &= _inside(found, event.inside, joints.anchor)
+        elif isinstance(event, Remove):
+            removed_at = np.minimum(removed_at, _in_turn(event, found.bodies.centroid, elements[k]))
+        elif isinstance(event, Cut):
+            cut_at = np.minimum(cut_at, _in_turn(event, joints.anchor, affected[k]))
+    return Schedule(elements, affected, removed_at, cut_at)
+
+
+def _in_turn(event: Remove | Cut, points: Floats, chosen: Bools) -> Floats:
+    """The time at which a front that sweeps over the chosen points reaches each."""
+    axis, way = _ORDERS[event.order]
+    along, times = way * points[chosen, axis], np.full(len(points), np.inf)
+    if len(along):
+        times[chosen] = event.at_s + event.over_s * (along - along.min()) / max(np.ptp(along), 1e-3)
+    return times
+
+
+def _inside(found: Survey, name: str, points: Floats) -> Bools:
+    if name not in found.volumes:
+        raise InputError(f"The volume '{name}' is new since the build. Click Build constraints.")
+    planes = planes_of(found.volumes[name])
+    inside = (points @ planes[:, :3].T + planes[:, 3] <= 1e-6).all(axis=1)
+    if not inside.any():
+        raise InputError(f"Weaken: no joint lies inside '{name}'. Move or enlarge it.")
+    return inside

@@ -1,0 +1,75 @@
+"""A structure as an IFC4 file: a faceted solid for each element, on its storey."""
+
+import os
+import uuid
+from pathlib import Path
+from typing import Any
+
+import ifcopenshell
+import ifcopenshell.api
+import ifcopenshell.guid
+import numpy as np
+
+from ..geometry.topology import rows_by
+from ..model.structure import Structure
+from .files import staging
+
+
+def write_ifc(structure: Structure, materials: list[str], name: str, path: Path) -> None:
+    run: Any = ifcopenshell.api.run
+    model = run("project.create_file", version="IFC4")
+    project, site, building = (
+        run("root.create_entity", model, ifc_class=f"Ifc{kind}", name=name)
+        for kind in ("Project", "Site", "Building")
+    )
+    run("unit.assign_unit", model, units=[run("unit.add_si_unit", model, unit_type="LENGTHUNIT")])
+    context = run("context.add_context", model, context_type="Model")
+    body = run(
+        "context.add_context",
+        model,
+        context_type="Model",
+        context_identifier="Body",
+        target_view="MODEL_VIEW",
+        parent=context,
+    )
+    run("aggregate.assign_object", model, products=[site], relating_object=project)
+    run("aggregate.assign_object", model, products=[building], relating_object=site)
+    origin = model.createIfcAxis2Placement3D(model.createIfcCartesianPoint((0.0, 0.0, 0.0)))
+
+    def identity(text: str) -> str:
+        return ifcopenshell.guid.compress(uuid.uuid5(uuid.NAMESPACE_OID, f"{name}/{text}").hex)
+
+    products, labels = [], structure.labels
+    for element in range(len(structure)):
+        vertices, triangles, _ = structure.mesh(element)
+        points = model.createIfcCartesianPointList3D(
+            (vertices + structure.origin).round(9).tolist()
+        )
+        solid = model.createIfcTriangulatedFaceSet(points, None, True, (triangles + 1).tolist())
+        shape = model.createIfcShapeRepresentation(body, "Body", "Tessellation", [solid])
+        products.append(
+            model.create_entity(
+                labels["class"][element] or "IfcBuildingElementProxy",
+                GlobalId=identity(str(element)),
+                Name=structure.names[element],
+                ObjectPlacement=model.createIfcLocalPlacement(None, origin),
+                Representation=model.createIfcProductDefinitionShape(None, None, [shape]),
+            )
+        )
+    low = structure.bounds()[0][:, 2] + structure.origin[2]
+    for rows in rows_by(np.unique(labels["storey"].astype(str), return_inverse=True)[1]):
+        title = labels["storey"][rows[0]] or "Level 1"
+        storey = run("root.create_entity", model, ifc_class="IfcBuildingStorey", name=title)
+        storey.Elevation = float(low[rows].min())
+        run("aggregate.assign_object", model, products=[storey], relating_object=building)
+        model.createIfcRelContainedInSpatialStructure(
+            identity(title), None, None, None, [products[k] for k in rows], storey
+        )
+    for rows in rows_by(np.unique(materials, return_inverse=True)[1]):
+        material = model.createIfcMaterial(title := materials[rows[0]])
+        model.createIfcRelAssociatesMaterial(
+            identity(f"material {title}"), None, None, None, [products[k] for k in rows], material
+        )
+    with staging(path.parent) as scratch:
+        model.write(str(scratch / "model.ifc"))
+        os.replace(scratch / "model.ifc", path)

@@ -1,0 +1,1 @@
+"""What acts on a structure besides its own weight."""

@@ -1,0 +1,62 @@
+"""What a build assumed, and the strengths that it gave each group."""
+
+import json
+from typing import Any
+
+import bpy
+
+from .widgets import Folded, paragraph
+
+_CAPACITIES = {
+    "area_m2": ("Area", "{:.3g} m²"),
+    "compression_kn": ("Compression", "{:,.0f} kN"),
+    "tension_kn": ("Tension", "{:,.1f} kN"),
+    "shear_kn": ("Shear", "{:,.1f} kN"),
+    "weak_bending_knm": ("Bending, weak", "{:,.1f} kN·m"),
+    "strong_bending_knm": ("Bending, strong", "{:,.1f} kN·m"),
+    "torsion_knm": ("Torsion", "{:,.1f} kN·m"),
+}
+
+
+def _rows(context: Any, key: str) -> list[dict[str, Any]]:
+    built = context.scene.tumbledown.built
+    return json.loads(built.get("summary", "{}")).get(key, []) if built else []
+
+
+class TUMBLEDOWN_PT_assumed(Folded, bpy.types.Panel):
+    bl_label = "Assumed Materials"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(_rows(context, "assumed_materials"))
+
+    def draw(self, context: Any) -> None:
+        for index, row in enumerate(_rows(context, "assumed_materials")):
+            box = self.layout.box()
+            head = box.row()
+            head.label(text=row["material"])
+            head.operator("tumbledown.override").index = index
+            named = f" of '{row['named']}'" if row["named"] else ""
+            paragraph(box, context, f"{row['elements']:,} × {row['class']}{named}: {row['reason']}")
+
+
+class TUMBLEDOWN_PT_strengths(Folded, bpy.types.Panel):
+    bl_label = "Typical Joints"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(_rows(context, "groups"))
+
+    def draw(self, context: Any) -> None:
+        for group in _rows(context, "groups"):
+            box = self.layout.box()
+            box.label(text=f"{group['name']}: {group['material']}", translate=False)
+            column = box.column(align=True)
+            for key, (name, form) in _CAPACITIES.items() if group["typical_joint"] else ():
+                row = column.row()
+                row.label(text=name)
+                row.label(text=form.format(group["typical_joint"][key]))
+            paragraph(box, context, group["by"])
+
+
+CLASSES = (TUMBLEDOWN_PT_assumed, TUMBLEDOWN_PT_strengths)

@@ -1,0 +1,82 @@
+"""The residential tower of Kostack's first test case.
+
+The paper gives the plan, the height, the floors, the panels and the kind of frame. It gives no
+member's size, so the sections, the core and the columns' spacing are assumed.
+"""
+
+from itertools import pairwise, product
+
+import numpy as np
+
+from ..geometry.solids import box
+from ..model.arrays import Floats
+from ..model.structure import Mesh, Structure, assemble
+
+SIDE, HEIGHT, FLOORS, BASEMENTS, BASEMENT_HEIGHT = 23.5, 62.0, 17, 3, 3.2
+BAYS, SLAB, COLUMN, GIRDER, WALL = 8, 0.25, 0.4, 0.4, 0.3
+CORE = 3 * SIDE / 16  # from the middle to the core's outer face
+
+
+def high_rise(element_size_m: float = 1.5, column_pieces: int = 1) -> Structure:
+    """Columns are `column-<floor>-<x><y>`, with letters along X and numbers along Y."""
+    meshes: list[Mesh] = []
+    labels: list[dict[str, str]] = []
+    levels = np.r_[BASEMENT_HEIGHT * np.arange(-BASEMENTS, 0), np.linspace(0, HEIGHT, FLOORS + 1)]
+    floors = [*(f"B{k}" for k in range(BASEMENTS, 0, -1)), *map(str, range(1, FLOORS + 1))]
+
+    def divided(*stops: float) -> Floats:
+        spans = [
+            np.linspace(a, b, max(round((b - a) / element_size_m), 1) + 1)[:-1]
+            for a, b in pairwise(stops)
+        ]
+        return np.r_[np.concatenate(spans), stops[-1]]
+
+    def add(kind: str, floor: str, name: str, *spans: tuple[float, float]) -> None:
+        low, high = zip(*spans, strict=True)
+        meshes.append(box(low, high))
+        title = f"{'girder' if kind == 'Beam' else kind.lower()}-{floor}-{name}"
+        labels.append({"name": title, "class": f"Ifc{kind}", "storey": f"Level {floor}"})
+        if " #" in name:
+            labels[-1]["parent"] = title.partition(" #")[0]
+
+    lobby = CORE / 3  # inside the core, a landing runs between two shafts
+    edges = divided(-SIDE / 2, -CORE, -lobby, lobby, CORE, SIDE / 2)
+    grid = np.clip(
+        np.linspace(-SIDE / 2, SIDE / 2, BAYS + 1), (COLUMN - SIDE) / 2, (SIDE - COLUMN) / 2
+    )
+    lines = [(at - COLUMN / 2, at + COLUMN / 2) for at in grid]
+    for floor, (bottom, top) in zip(floors, pairwise(levels), strict=True):
+        soffit = top - SLAB
+        for k, (x, y) in enumerate(product(pairwise(edges), repeat=2)):
+            if not (max(map(abs, (*x, *y))) < CORE + 1e-9 and abs(sum(y)) > 2 * lobby):
+                add("Slab", floor, str(k + 1), x, y, (soffit, top))
+        for (i, x), (j, y) in product(enumerate(lines), repeat=2):
+            if {i, j} & {0, BAYS}:
+                for k, z in enumerate(pairwise(np.linspace(bottom, soffit, column_pieces + 1))):
+                    piece = f" #{k + 1}" if column_pieces > 1 else ""
+                    add("Column", floor, f"{chr(ord('A') + i)}{j + 1}{piece}", x, y, z)
+        bays = [(a[1], b[0]) for a, b in pairwise(lines)]
+        for k, (along, across, turn) in enumerate(product(bays, (lines[0], lines[-1]), (1, -1))):
+            add("Beam", floor, str(k + 1), *(along, across)[::turn], (soffit - GIRDER, soffit))
+        # The walls along X run past the slabs; those along Y carry the landing and stand on it.
+        runs = [
+            (x, face)
+            for x in pairwise(divided(-CORE, CORE))
+            for face in ((-CORE, WALL - CORE), (CORE - WALL, CORE))
+        ]
+        stops = divided(WALL - CORE, -lobby, lobby, CORE - WALL)
+        runs += [
+            (face, y)
+            for y in pairwise(stops)
+            for face in ((-CORE, WALL - CORE), (CORE - WALL, CORE))
+        ]
+        for k, (x, y) in enumerate(runs):
+            add(
+                "Wall",
+                floor,
+                str(k + 1),
+                x,
+                y,
+                (bottom, soffit if abs(sum(y)) < 2 * lobby else top),
+            )
+    return assemble(meshes, labels)

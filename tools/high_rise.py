@@ -1,0 +1,49 @@
+"""Run the high-rise without three corner columns, in the paper's cases and in ours."""
+
+import argparse
+import json
+import tempfile
+from typing import Any
+
+import tumbledown
+from tumbledown.presets.catalogue import CORNER_LOST, kostack
+
+CASES: dict[str, tuple[str, dict[str, Any]]] = {
+    f"c{fck}-{joints}": (
+        "high-rise-collapse",
+        {k: v for k, v in kostack(fck, joints).items() if k != "event"},
+    )
+    for fck in (60, 10)
+    for joints in ("fixed", "hinge")
+} | {
+    f"reinforced-c{fck}": (
+        "high-rise",
+        {
+            "material": f"reinforced-c{fck}",
+            "event": [CORNER_LOST],
+            "parameters": {"column_pieces": 2},
+        },
+    )
+    for fck in (60, 10)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; default: all"
+    )
+    parser.add_argument("--seconds", type=float, help="default: until it rests, 4 s at the most")
+    parser.add_argument("--keep", metavar="DIR", help="keep the results there")
+    options = parser.parse_args()
+    for case in options.cases or CASES:
+        preset, keys = CASES[case]
+        with tempfile.TemporaryDirectory() as scratch:
+            result = tumbledown.run(
+                preset, f"{options.keep or scratch}/{case}", seconds=options.seconds, **keys
+            )
+            print(json.dumps({"case": case, **result.summary}), flush=True)
+
+
+if __name__ == "__main__":
+    main()
