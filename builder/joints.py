@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from ..geometry.topology import components
-from ..materials.capacity import section_capacity
 from ..materials.library import find_material
 from ..model.arrays import Bools, Floats, Ints, dot, unit
 from ..model.errors import InputError, suggest
@@ -25,12 +24,13 @@ from ..model.joints import (
     Contacts,
     Joints,
 )
-from ..model.model import Groups, Material, Survey
+from ..model.model import Groups, Survey
 from ..model.scenario import JointRule, Scenario
 from .clusters import cluster_on_ends, cluster_within, mean_positions
 from .groups import GROUND_GROUP
 from .punching import punching_limits
-from .sections import element_moduli, element_sections
+from .sections import element_sections
+from .strengths import find_sections, rupture_limits, weaker_capacity
 
 
 def make_joints(
@@ -74,30 +74,17 @@ def make_joints(
         moments = (rule.bending_knm, rule.bending_knm, rule.torsion_knm)
         stated[rows] = 1e3 * np.array([*forces, *moments], float)
 
-    area, moduli = contacts.area, contacts.moduli
-    if scenario.section == "element":
-        area, moduli = _shared_section(bodies, contacts)
-    lengths = np.sqrt(12 * contacts.inertia[:, ::-1] / contacts.area[:, None])
-
-    def weakest(of: Callable[[Material, Ints], Floats], width: int) -> Floats:
-        values = np.full((len(pairs), width), np.inf)
-        for number in np.unique(made_of):
-            rows = np.flatnonzero((made_of == number).any(axis=1))
-            values[rows] = np.minimum(values[rows], of(materials[number], rows))
-        return values
+    sections = find_sections(found, contacts, of_elements=scenario.section == "element")
 
     def capacities(axial: Floats) -> Floats:
-        own = weakest(
-            lambda m, k: section_capacity(m, area[k], moduli[k], lengths[k], axial[k]), len(MODES)
+        return np.where(
+            np.isnan(stated), weaker_capacity(materials, made_of, sections, axial), stated
         )
-        return np.where(np.isnan(stated), own, stated)
 
     capacity = capacities(np.zeros(len(pairs)))
     kind[(capacity[:, TENSION:] == 0).all(axis=1)] = DRY  # a bond of no strength is none
-    rupture = weakest(
-        lambda m, _: np.array([m.value("rupture_rad"), m.value("rupture_m", 0.05)]), 2
-    )
-    rupture[(rupture[:, 0] == 0) | (kind == DRY) | (scenario.thresholds == "single")] = 0
+    rupture = rupture_limits(materials, made_of)
+    rupture[(kind == DRY) | (scenario.thresholds == "single")] = 0
     cluster = _clusters(bodies, contacts, kind, scenario.cluster_radius_m)
     anchor, axis = mean_positions(contacts.centroid, cluster), _hinge_axes(contacts, kind, cluster)
     plastic = capacity[:, [TENSION, BENDING_U, BENDING_V]]
@@ -129,14 +116,6 @@ def _between(rule: JointRule, sides: Ints, names: list[str]) -> Bools:
             raise InputError(f"A joint names the unknown group '{name}'. {suggest(name, names)}")
     first, second = ((np.array(names) == name)[sides] for name in rule.between)
     return (first & second[:, ::-1]).any(axis=1)
-
-
-def _shared_section(bodies: Bodies, contacts: Contacts) -> tuple[Floats, Floats]:
-    """The smaller element's section. Contacts of one pair share it by their areas."""
-    _, area, sides = element_sections(bodies, contacts.pairs, contacts.axes)
-    pair = np.unique(contacts.pairs @ [len(bodies.volume) + 1, 1], return_inverse=True)[1]
-    share = contacts.area / np.bincount(pair, contacts.area)[pair]
-    return area * share, element_moduli(area, sides) * share[:, None]
 
 
 def _clusters(bodies: Bodies, contacts: Contacts, kind: Ints, radius: float | None) -> Ints:

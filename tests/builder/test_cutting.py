@@ -107,3 +107,12 @@ def test_a_basement_is_held_by_the_soil_around_it():
     )
     to_soil = model.contacts.area[model.contacts.pairs[:, 1] < 0]
     assert sorted(to_soil) == approx([4, 12, 12, 12, 12, 16])
+
+
+def test_a_steel_section_bears_on_concrete_as_through_a_base_plate():
+    meshes = {"wall": box((-1, -1, -1), (0, 1, 1)), "beam": solid(I_SECTION)}
+    joints = model_of(
+        meshes, group=[{"match": "beam", "material": "steel"}], supports="wall"
+    ).joints
+    steel_area = 0.2 * 0.4 - 0.19 * 0.37
+    assert joints.capacity[0, :2] == approx([235e6 * steel_area, 2.8965e6 * 0.2 * 0.4], rel=1e-3)

@@ -1,0 +1,75 @@
+"""The capacities of joints, from their sections and the materials on their two sides."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..materials.capacity import section_capacity
+from ..model.arrays import Floats, Ints, into, owners
+from ..model.joints import GROUND, MODES, Bodies, Contacts
+from ..model.model import Material, Survey
+from .discretise import thin_sections
+from .sections import element_moduli, element_sections
+
+
+@dataclass(frozen=True)
+class Sections:
+    """What the material on each side of a joint acts over. Arrays are (J, 2, ...)."""
+
+    area: Floats
+    moduli: Floats
+    sides: Floats  # the lengths along u and v
+
+
+def find_sections(found: Survey, contacts: Contacts, *, of_elements: bool) -> Sections:
+    area, moduli = contacts.area, contacts.moduli
+    if of_elements:
+        area, moduli = _shared_section(found.bodies, contacts)
+    sides = np.sqrt(12 * contacts.inertia[:, ::-1] / contacts.area[:, None])
+    sections = Sections(*(np.stack([own, own], axis=1) for own in (area, moduli, sides)))
+
+    # A rolled section meets a solid through a base plate, which models leave out.
+    thin = np.append(thin_sections(found.structure, found.bodies), False)[contacts.pairs]
+    rows, side = np.nonzero(thin[:, ::-1] & ~thin & (contacts.pairs != GROUND))
+    if len(rows):
+        own = contacts.take(rows)
+        points, first = (
+            into(own.axes[owners(own.outline_start), :2], own.outline),
+            own.outline_start[:-1],
+        )
+        plate = np.maximum.reduceat(points, first) - np.minimum.reduceat(points, first)
+        sections.area[rows, side], sections.sides[rows, side] = plate.prod(axis=1), plate
+        sections.moduli[rows, side] = element_moduli(plate.prod(axis=1), plate)
+    return sections
+
+
+def weaker_capacity(
+    materials: list[Material], made_of: Ints, sections: Sections, axial: Floats
+) -> Floats:
+    """For each mode, the lower of the two sides' capacities. `made_of` is (J, 2)."""
+    both = np.empty((*made_of.shape, len(MODES)))
+    for number in np.unique(made_of):
+        at = np.nonzero(made_of == number)
+        both[at] = section_capacity(
+            materials[number],
+            sections.area[at],
+            sections.moduli[at],
+            sections.sides[at],
+            axial[at[0]],
+        )
+    return both.min(axis=1)
+
+
+def rupture_limits(materials: list[Material], made_of: Ints) -> Floats:
+    """A joint is ductile only if both of its sides are."""
+    own = np.array([(m.value("rupture_rad"), m.value("rupture_m", 0.05)) for m in materials])
+    limits = own[made_of].min(axis=1)
+    return limits * (limits[:, :1] > 0)
+
+
+def _shared_section(bodies: Bodies, contacts: Contacts) -> tuple[Floats, Floats]:
+    """The smaller element's section. Contacts of one pair share it by their areas."""
+    _, area, sides = element_sections(bodies, contacts.pairs, contacts.axes)
+    pair = np.unique(contacts.pairs @ [len(bodies.volume) + 1, 1], return_inverse=True)[1]
+    share = contacts.area / np.bincount(pair, contacts.area)[pair]
+    return area * share, element_moduli(area, sides) * share[:, None]
