@@ -30,15 +30,15 @@ from .clusters import cluster_on_ends, cluster_within, mean_positions
 from .groups import GROUND_GROUP
 from .punching import punching_limits
 from .sections import element_sections
-from .strengths import find_sections, rupture_limits, weaker_capacity
+from .strengths import CRACKED, carries_thrust, find_sections, rupture_limits, weaker_capacity
 
 
 def make_joints(
-    found: Survey, groups: Groups, scenario: Scenario, press: Callable[[Joints], Floats]
+    found: Survey, groups: Groups, scenario: Scenario, weigh: Callable[[Joints], Floats]
 ) -> Joints:
     """The weaker material, the lower friction and the looser kind govern, unless a rule speaks.
 
-    `press` finds each joint's static compression, if a material's strength depends on that.
+    `weigh` finds each joint's static forces, if a material's strength depends on them.
     """
     held, bodies = np.append(groups.support, True), found.bodies
     contacts = found.contacts.take(np.flatnonzero(~held[found.contacts.pairs].all(axis=1)))
@@ -92,7 +92,13 @@ def make_joints(
 
     used = [materials[number] for number in np.unique(made_of[kind != DRY])]
     if any(material.is_reinforced or material.value("shear_growth") for material in used):
-        capacity[:] = capacities(press(joints))
+        forces = weigh(joints)
+        capacity[:] = capacities(-forces[:, 2])
+        # An arch outlives its cracks. Its joints hinge as yielded ones do, with no force.
+        masonry = np.array([m.value("shear_growth") > 0 for m in materials])[made_of].any(axis=1)
+        if scenario.thresholds != "single":
+            cracking = masonry & (kind == FIXED) & carries_thrust(contacts, forces)
+            rupture[cracking], plastic[cracking] = CRACKED, 0
         limit = np.where(
             np.isnan(stated[:, SHEAR]), punching_limits(bodies, contacts, groups), np.inf
         )

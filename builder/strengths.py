@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..materials.capacity import section_capacity
-from ..model.arrays import Floats, Ints, into, owners
+from ..model.arrays import Bools, Floats, Ints, into, owners
 from ..model.joints import GROUND, MODES, Bodies, Contacts
 from ..model.model import Material, Survey
 from .discretise import thin_sections
 from .sections import element_moduli, element_sections
+
+CRACKED = (0.05, 0.02)  # the rotation and the opening at which cracked masonry has let go
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,15 @@ def rupture_limits(materials: list[Material], made_of: Ints) -> Floats:
     own = np.array([(m.value("rupture_rad"), m.value("rupture_m", 0.05)) for m in materials])
     limits = own[made_of].min(axis=1)
     return limits * (limits[:, :1] > 0)
+
+
+def carries_thrust(contacts: Contacts, forces: Floats) -> Bools:
+    """Joints that are pressed, and either inclined or bent halfway to where that opens them."""
+    pressure = -forces[:, 2] / contacts.area
+    bending = (np.abs(forces[:, 3:5]) / contacts.moduli[:, :2]).sum(axis=1)
+    slope = np.abs(contacts.normal[:, 2])
+    inclined = (slope > 0.05) & (slope < 0.999)
+    return (inclined | (bending > pressure / 2)) & (pressure > bending / 10)
 
 
 def _shared_section(bodies: Bodies, contacts: Contacts) -> tuple[Floats, Floats]:

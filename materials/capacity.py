@@ -22,7 +22,11 @@ def section_capacity(
     strength = np.array([m.compression, m.tension, m.shear, m.bending, m.bending, m.shear])
     capacity = strength * np.column_stack([area, area, area, moduli])
     # EN 1996-1-1, 3.6.2: masonry's shear strength grows with its compression.
-    capacity[:, SHEAR] += m.value("shear_growth") * np.maximum(axial, 0)
+    # Its joints also crack only once bending has undone that compression.
+    if growth := m.value("shear_growth"):
+        pressing = np.maximum(axial, 0)
+        capacity[:, SHEAR] += growth * pressing
+        capacity[:, BENDING_U:TORSION] += (pressing / area)[:, None] * moduli[:, :2]
     if not m.is_reinforced:
         return capacity
     fy, face = 1e6 * m.value("rebar_mpa", 550), face_steel(m, area)

@@ -64,12 +64,12 @@ def join(found: Survey, scenario: Scenario) -> Model:
     standing = supported(found.contacts.pairs, groups.support)
     load = floor_loads(found.structure, scenario.load)
 
-    def press(joints: Joints) -> Floats:
+    def weigh(joints: Joints) -> Floats:
         young = np.array([material.young for material in groups.materials])[groups.of_element]
         mass = bodies.volume * groups.density + load
-        return -elastic_forces(bodies, joints, young, mass, standing & ~groups.support)[:, 2]
+        return elastic_forces(bodies, joints, young, mass, standing & ~groups.support)
 
-    joints = make_joints(found, groups, scenario, press)
+    joints = make_joints(found, groups, scenario, weigh)
     schedule = make_schedule(found, joints, scenario)
     return Model(
         **vars(found),

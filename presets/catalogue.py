@@ -30,34 +30,6 @@ class Preset:
         return function(**values)
 
 
-def kostack(fck: float, joints: str) -> dict[str, Any]:
-    """The paper's assumptions: one threshold, fck for columns and walls and a third for slabs."""
-    base = f"concrete-c{fck:g}"
-    return {
-        "thresholds": "single",
-        "search": {"ground_level_m": 0},
-        "materials": {
-            "upright": {"base": base, "compression_mpa": fck},
-            "level": {"base": base, "compression_mpa": fck / 3},
-        },
-        "material": "level",
-        "group": [
-            {
-                "name": "columns",
-                "match": "class=IfcColumn",
-                "material": "upright",
-                "joints": joints,
-            },
-            {"name": "walls", "match": "class=IfcWall", "material": "upright"},
-        ],
-        "joint": [
-            {"between": [own, "default"], "material": "upright"} for own in ("columns", "walls")
-        ],
-        "event": [CORNER_LOST],
-    }
-
-
-CORNER_LOST = {"kind": "remove", "match": ["column-1-A[12]*", "column-1-B1*"]}
 _TOWER = (("element_size_m", 0.45, 12), ("column_pieces", 1, 8))
 
 PRESETS = {
@@ -83,12 +55,6 @@ PRESETS = {
             "search": {"ground_level_m": 0},
             "load": [{"match": "class=IfcSlab", "use": "dwelling"}],
         },
-        _TOWER,
-    ),
-    "high-rise-collapse": Preset(
-        "The tower as it fell in the paper: C10, hinged columns, three lost at a corner",
-        "high_rise.high_rise",
-        kostack(10, "hinge"),
         _TOWER,
     ),
 }

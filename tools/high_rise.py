@@ -6,24 +6,40 @@ import tempfile
 from typing import Any
 
 import tumbledown
-from tumbledown.presets.catalogue import CORNER_LOST, kostack
 
-CASES: dict[str, tuple[str, dict[str, Any]]] = {
-    f"c{fck}-{joints}": (
-        "high-rise-collapse",
-        {k: v for k, v in kostack(fck, joints).items() if k != "event"},
-    )
-    for fck in (60, 10)
-    for joints in ("fixed", "hinge")
-} | {
-    f"reinforced-c{fck}": (
-        "high-rise",
-        {
-            "material": f"reinforced-c{fck}",
-            "event": [CORNER_LOST],
-            "parameters": {"column_pieces": 2},
+
+def kostack(fck: float, joints: str) -> dict[str, Any]:
+    """The paper's assumptions: one threshold, fck for columns and walls and a third for slabs."""
+    base = f"concrete-c{fck:g}"
+    return {
+        "thresholds": "single",
+        "load": [],
+        "materials": {
+            "upright": {"base": base, "compression_mpa": fck},
+            "level": {"base": base, "compression_mpa": fck / 3},
         },
-    )
+        "material": "level",
+        "group": [
+            {
+                "name": "columns",
+                "match": "class=IfcColumn",
+                "material": "upright",
+                "joints": joints,
+            },
+            {"name": "walls", "match": "class=IfcWall", "material": "upright"},
+        ],
+        "joint": [
+            {"between": [own, "default"], "material": "upright"} for own in ("columns", "walls")
+        ],
+    }
+
+
+CORNER = ["column-1-A1", "column-1-A2", "column-1-B1"]
+CASES = {
+    f"c{fck}-{joints}": kostack(fck, joints) for fck in (60, 10) for joints in ("fixed", "hinge")
+}
+CASES |= {
+    f"reinforced-c{fck}": {"material": f"reinforced-c{fck}", "parameters": {"column_pieces": 2}}
     for fck in (60, 10)
 }
 
@@ -37,10 +53,13 @@ def main() -> None:
     parser.add_argument("--keep", metavar="DIR", help="keep the results there")
     options = parser.parse_args()
     for case in options.cases or CASES:
-        preset, keys = CASES[case]
         with tempfile.TemporaryDirectory() as scratch:
             result = tumbledown.run(
-                preset, f"{options.keep or scratch}/{case}", seconds=options.seconds, **keys
+                "high-rise",
+                f"{options.keep or scratch}/{case}",
+                seconds=options.seconds,
+                remove=CORNER,
+                **CASES[case],
             )
             print(json.dumps({"case": case, **result.summary}), flush=True)
 

@@ -70,6 +70,7 @@ def test_masonry_shears_later_under_load():
     ).joints
     weight = 1800 * G * 1.5
     assert sorted(joints.capacity[:, 2]) == approx([0.1e6 + 0.4 * k * weight for k in (1, 2, 3)])
+    assert joints.capacity[:, 3].max() == approx((0.1e6 + 3 * weight / 0.5) * 0.5**2 / 6)
 
 
 def test_floor_loads():

@@ -92,3 +92,8 @@ def test_a_slender_block_topples_at_its_angle(tmp_path, past, verdict):
     meshes = {"block": box((0, 0, 0), (0.5, 0.5, 2))}
     result = simulate(tmp_path, meshes, 3, joints="dry", tilt=np.degrees(np.arctan(0.25)) + past)
     assert result.summary["verdict"] == verdict
+
+
+def test_weak_mortar_does_not_bring_down_an_arch_that_stands_dry(tmp_path):
+    summary = simulate(tmp_path, named(arch()), 3, material="stone").summary
+    assert (summary["verdict"], summary["joints_yielded"] > 0) == ("stands", True)
