@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from ..materials.library import find_material
 from ..materials.naming import guess_material
-from ..model.arrays import Floats, Texts
+from ..model.arrays import Floats, Ints, Texts
 from ..model.errors import InputError
 from ..model.events import Move
 from ..model.joints import KINDS
@@ -34,25 +35,9 @@ def assign_groups(labels: dict[str, Texts], thickness: Floats, scenario: Scenari
     groups, of_element = list(scenario.group), np.full(len(labels["name"]), -1)
     for number, group in reversed(list(enumerate(groups))):
         of_element[select(labels, group.match, f"Group '{_name(group)}'")] = number
-    named = np.array([bool(group.material) for group in groups] + [False])[of_element]
-    guessed = np.flatnonzero(~named & (labels["id"] != "") & scenario.ifc_materials)
-    derived: dict[tuple[int, str], int] = {}
-    tally: Counter[tuple[str, str, str, str]] = Counter()
-    for element in guessed.tolist():
-        name, kind, said = (labels[key][element] for key in ("name", "class", "material"))
-        material, reason = _guess(
-            name.partition(" #")[0],
-            f"{kind} {labels['type'][element]}",
-            said,
-            labels["grade"][element],
-            round(thickness[element], 2),
-        )
-        tally[kind, said.replace("\n", " + "), material, reason] += 1
-        if (key := (int(of_element[element]), material)) not in derived:
-            derived[key] = len(groups)
-            base = groups[key[0]] if key[0] >= 0 else Group(("*",), DEFAULT_GROUP)
-            groups.append(replace(base, material=material))
-        of_element[element] = derived[key]
+    assumed = (
+        _split_by_guess(labels, thickness, groups, of_element) if scenario.ifc_materials else []
+    )
     of_element[of_element < 0] = len(groups)
     groups.append(Group(("*",), DEFAULT_GROUP))
     names = [_name(group) for group in groups]
@@ -78,11 +63,35 @@ def assign_groups(labels: dict[str, Texts], thickness: Floats, scenario: Scenari
         np.array(friction),
         of_element,
         support,
-        [
-            dict(zip(("class", "named", "material", "reason"), key, strict=True), elements=count)
-            for key, count in tally.most_common()
-        ],
+        assumed,
     )
+
+
+def _split_by_guess(
+    labels: dict[str, Texts], thickness: Floats, groups: list[Group], of_element: Ints
+) -> list[dict[str, Any]]:
+    """Move IFC elements with no stated material into added groups, and list the guesses."""
+    named = np.array([bool(group.material) for group in groups] + [False])[of_element]
+    guessed = np.flatnonzero(~named & (labels["id"] != ""))
+    derived: dict[tuple[int, str], int] = {}
+    tally: Counter[tuple[str, str, str, str]] = Counter()
+    for element in guessed.tolist():
+        name, kind, said = (labels[key][element] for key in ("name", "class", "material"))
+        material, reason = _guess(
+            name.partition(" #")[0],
+            f"{kind} {labels['type'][element]}",
+            said,
+            labels["grade"][element],
+            round(thickness[element], 2),
+        )
+        tally[kind, said.replace("\n", " + "), material, reason] += 1
+        if (key := (int(of_element[element]), material)) not in derived:
+            derived[key] = len(groups)
+            base = groups[key[0]] if key[0] >= 0 else Group(("*",), DEFAULT_GROUP)
+            groups.append(replace(base, material=material))
+        of_element[element] = derived[key]
+    keys = ("class", "named", "material", "reason")
+    return [dict(zip(keys, row, strict=True), elements=count) for row, count in tally.most_common()]
 
 
 def _name(group: Group) -> str:

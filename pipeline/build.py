@@ -123,20 +123,23 @@ def update_scene(scene: Any, scenario: Scenario) -> Work[Build]:
 
 def build_source(source: Source, options: dict[str, Any]) -> Work[Build]:
     """Build from a file or preset, which takes the place of the Blender file that is open."""
-    if source.is_scene:
-        scene = files.open_scene(source.path) if source.path else files.current_scene()
-        scenario = make_scenario(source, read_settings(scene), options)
-        if scenario.scale:
-            scene.unit_settings.system, scene.unit_settings.scale_length = "METRIC", scenario.scale
-        if scenario.up == "y":
-            raise InputError(f"'{source.name}' is a Blender scene, where Z is up. Leave out --up.")
-        built = yield from build_scene(scene, scenario, [])
-        write_settings(scene, scenario)
-        note_applied(scene)
-        rewind(scene)
-        return built
+    if not source.is_scene:
+        return (yield from _build_file(source, make_scenario(source, None, options)))
+    scene = files.open_scene(source.path) if source.path else files.current_scene()
+    scenario = make_scenario(source, read_settings(scene), options)
+    if scenario.up == "y":
+        raise InputError(f"'{source.name}' is a Blender scene, where Z is up. Leave out --up.")
+    if scenario.scale:
+        scene.unit_settings.system, scene.unit_settings.scale_length = "METRIC", scenario.scale
+    built = yield from build_scene(scene, scenario, [])
+    write_settings(scene, scenario)
+    note_applied(scene)
+    rewind(scene)
+    return built
 
-    timings, scenario = _Timings(), make_scenario(source, None, options)
+
+def _build_file(source: Source, scenario: Scenario) -> Work[Build]:
+    timings = _Timings()
     check_materials(scenario)
     with timings.of("read"):
         structure = yield from load_structure(source, scenario)
@@ -146,32 +149,27 @@ def build_source(source: Source, options: dict[str, Any]) -> Work[Build]:
     scene = files.new_scene(scenario.bullet.fps)
     plan = yield from _plan(scene, model, timings)
     with timings.of("scene"):
-        structure, placement = model.structure, Placement(np.zeros(3), 1.0)
-        objects = yield from import_structure(scene, structure, source.name)
-        # Each element is now an object of its own, whatever it was a piece of.
-        model = replace(
-            model, structure=replace(structure, source=np.arange(len(objects)), dropped=[])
-        )
+        placement, imported = Placement(np.zeros(3), 1.0), _as_imported(model)
+        objects = yield from import_structure(scene, model.structure, source.name)
         for name, points in model.volumes.items():
             import_marker(scene, name, points)
-        set_stage(scene, structure.vertices.min(axis=0), structure.vertices.max(axis=0), model.soil)
-        # The scene is centred, so it needs the level in its own coordinates.
-        level = float(model.soil[-1, 1, 2]) if len(model.soil) else None
-        level = level if len(model.soil) > 1 or scenario.search.ground_level_m is not None else None
-        model = replace(
-            model,
-            scenario=replace(
-                scenario,
-                search=replace(scenario.search, ground_level_m=level, element_size_m=0, cut=()),
-            ),
-        )
-        write_settings(scene, model.scenario)
-        yield from rig_scene(
-            scene, model, plan, placement, Sources(objects, [False] * len(objects)), []
-        )
+        vertices = model.structure.vertices
+        set_stage(scene, vertices.min(axis=0), vertices.max(axis=0), model.soil)
+        write_settings(scene, imported.scenario)
+        sources = Sources(objects, [False] * len(objects))
+        yield from rig_scene(scene, imported, plan, placement, sources, [])
         rewind(scene)
-    built = _finish(scene, model, plan, placement, [], timings)
-    return replace(built, model=replace(model, structure=structure, scenario=scenario))
+    return _finish(scene, model, plan, placement, [], timings)
+
+
+def _as_imported(model: Model) -> Model:
+    """In the new scene each piece is an object of its own, already cut, and all is centred."""
+    search = model.scenario.search
+    has_level = len(model.soil) > 1 or (len(model.soil) and search.ground_level_m is not None)
+    level = float(f"{model.soil[-1, 1, 2]:.7g}") if has_level else None
+    search = replace(search, ground_level_m=level, element_size_m=0, cut=())
+    structure = replace(model.structure, source=np.arange(len(model.structure)), dropped=[])
+    return replace(model, structure=structure, scenario=replace(model.scenario, search=search))
 
 
 @contextmanager

@@ -1,10 +1,11 @@
 import json
 
+import bpy
 import pytest
 from pytest import approx
 
 import tumbledown
-from helpers import DATA, command, needs_data, simulate, write_obj
+from helpers import DATA, add_table, command, needs_data, simulate, write_obj
 from tumbledown.cli.commands import main
 from tumbledown.geometry.solids import box
 from tumbledown.presets.masonry import brick_wall
@@ -139,3 +140,27 @@ def test_a_run_ends_early_only_once_all_rests(tmp_path):
     late = simulate(tmp_path, TOWERS, None, event=[{"kind": "remove", "match": "post", "at_s": 2}])
     assert 2 + 0.64 + 0.6 <= late.summary["simulated_s"] < 6
     assert late.summary["max_displacement_m"] == approx(2, abs=0.01)
+
+
+@needs_data
+def test_the_house_stands_in_pieces_and_its_file_can_be_updated(scene, tmp_path):
+    summary = tumbledown.run(HOUSE, tmp_path, search={"element_size_m": 3}).summary
+    assert (summary["verdict"], summary["max_displacement_m"] < 0.02) == ("stands", True)
+    assert summary["volume_m3"] == approx(417.2, rel=1e-3)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
+    bpy.ops.tumbledown.update()
+    updated = json.loads(bpy.context.scene.tumbledown.built["summary"])
+    assert (updated["mass_kg"], updated["constraints"]) == (
+        summary["mass_kg"],
+        summary["constraints"],
+    )
+
+
+def test_scripts_in_a_blend_never_run(scene, tmp_path):
+    add_table()
+    text = bpy.data.texts.new("trap.py")
+    text.write(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    text.use_module = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "trap.blend"))
+    assert tumbledown.build(path)["elements"] == 3
+    assert not (tmp_path / "ran").exists()
