@@ -3,13 +3,14 @@
 import numpy as np
 
 from ..geometry.convex import planes_of
-from ..model.arrays import Bools, Floats
+from ..model.arrays import Bools, Floats, Ints
 from ..model.errors import InputError
 from ..model.events import Cut, Push, Remove, Strike, Tilt, Weaken
-from ..model.joints import Joints
+from ..model.joints import Bodies, Joints
 from ..model.model import Schedule, Survey
 from ..model.scenario import Scenario
 from ..model.selectors import select
+from .sections import element_sections
 
 _ORDERS = {"up": (2, 1), "down": (2, -1), "+x": (0, 1), "-x": (0, -1), "+y": (1, 1), "-y": (1, -1)}
 
@@ -36,7 +37,17 @@ def make_schedule(found: Survey, joints: Joints, scenario: Scenario) -> Schedule
             removed_at = np.minimum(removed_at, _in_turn(event, found.bodies.centroid, elements[k]))
         elif isinstance(event, Cut):
             cut_at = np.minimum(cut_at, _in_turn(event, joints.anchor, affected[k]))
-    return Schedule(elements, affected, removed_at, cut_at)
+    crumbles = _crushed_members(found.bodies, joints)
+    return Schedule(
+        elements, affected, removed_at, cut_at, np.where(scenario.crumble, crumbles, -1)
+    )
+
+
+def _crushed_members(bodies: Bodies, joints: Joints) -> Ints:
+    """For each joint on the end of a column or strut, that member."""
+    member, area, sides = element_sections(bodies, joints.pairs, joints.contacts.axes)
+    slender = bodies.volume[member] / area > 2 * sides.max(axis=1)
+    return np.where(slender & (joints.contacts.area > area / 5), member, -1)
 
 
 def _in_turn(event: Remove | Cut, points: Floats, chosen: Bools) -> Floats:

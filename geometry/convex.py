@@ -16,6 +16,7 @@ from .solids import area_vectors
 MOST_PARTS = 400
 _SHALLOW = 0.15  # a dent less deep than this share of the element's width is filled
 _DEEPEST_FILLED = 0.03  # m
+_SLIGHT, _SMALLEST_HOLLOW = 0.03, 5e-3  # of the hull, and m3: bolt holes and sockets are filled
 _FULL = 0.8  # an element that fills less of its hull is split in any case
 
 
@@ -48,7 +49,8 @@ def convex_parts(mesh: Mesh) -> list[Floats]:
     return [to_mesh(part).vertices for part in convex_solids(whole)] if whole else [mesh.vertices]
 
 
-def convex_solids(whole: Manifold) -> list[Manifold]:
+def convex_solids(whole: Manifold, most: int = MOST_PARTS) -> list[Manifold]:
+    """Splitting stops at about `most` parts, convex or not."""
     cuts, shallow = _dents(to_mesh(whole), None)
     if not cuts or not (first := loose_parts(whole)):
         return [whole]
@@ -59,7 +61,7 @@ def convex_solids(whole: Manifold) -> list[Manifold]:
         solid = heapq.heappop(waiting)[2]
         part = to_mesh(solid)
         if len(first) > 1 or solid is not first[0]:
-            cuts = _dents(part, shallow)[0] if len(done) + len(waiting) < MOST_PARTS else []
+            cuts = _dents(part, shallow)[0] if len(done) + len(waiting) < most else []
         trials = [_split(solid, plane) for plane in cuts]
         if not (trials := [pieces for pieces in trials if len(pieces) > 1]):
             done.append(solid)
@@ -96,7 +98,7 @@ def _dents(mesh: Mesh, shallow: float | None) -> tuple[list[Floats], float]:
     vectors = area_vectors(mesh.vertices, mesh.triangles)
     middle = mesh.vertices[mesh.triangles].mean(axis=1)
     volume = dot(middle - middle[0], vectors).sum() / 3
-    if volume > hull.volume * (1 - 1e-6):
+    if hull.volume - volume < min(_SLIGHT * hull.volume, _SMALLEST_HOLLOW):
         return [], 0.0
     # Of a dense mesh, a sample of triangles and of hull faces tells enough.
     area = length(vectors)

@@ -14,6 +14,7 @@ from .solids import area_vectors
 _HAIR = 2e-5  # m left out on each side of a cut along a face, which would otherwise leave a skin
 _NEAREST_CUTS = 0.3  # of the size
 _SLIVER = 0.1  # of a typical piece's volume
+_MOST_PARTS = 12  # of one piece: more would be slivers
 
 
 def grid(solid: Manifold, size: float, *, thin_walled: bool) -> list[Manifold]:
@@ -100,7 +101,7 @@ def _finish(cells: list[Manifold], *, thin_walled: bool) -> list[Manifold]:
         return []
     least = _SLIVER * np.percentile([piece.volume() for piece in pieces], 75)
     if not thin_walled:
-        splits = [convex_solids(piece) for piece in pieces]
+        splits = [convex_solids(piece, _MOST_PARTS) for piece in pieces]
         pieces = [
             part
             for piece, parts in zip(pieces, splits, strict=True)

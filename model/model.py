@@ -61,6 +61,7 @@ class Schedule:
     joints: Bools  # (events, J)
     removed_at: Floats  # s, for each element; infinite if it stays
     cut_at: Floats  # s, for each joint
+    crumbles: Ints  # for each joint, the member that crumbles if it is crushed; or -1
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,7 @@ class Scenario:
     joints: JointKind = "fixed"
     friction: float | None = number(None, 0, 10)
     thresholds: Literal["directional", "single"] = "directional"
+    crumble: bool = False  # a member that is crushed where it stands bears no more
     section: Literal["contact", "element"] = "contact"
     cluster_radius_m: float | None = number(None, 0)  # None: gather the hinges on a member's end
     parameters: dict[str, float] = field(default_factory=dict)  # of a preset

@@ -98,6 +98,7 @@ class TUMBLEDOWN_PT_joints(Folded, bpy.types.Panel):
         fields(self.layout, settings.search, "distance_m", "vertex_pairs", "prepare", "split_loose")
         self.layout.separator()
         fields(self.layout, settings, "thresholds", "section", "friction", "cluster_radius_m")
+        field(self.layout, settings, "crumble")
 
 
 class TUMBLEDOWN_PT_solver(Folded, bpy.types.Panel):

@@ -7,6 +7,7 @@ import numpy as np
 from ..builder.bridges import bridge_gaps
 from ..builder.contacts import find_contacts
 from ..builder.discretise import discretise
+from ..builder.fittings import without_fittings
 from ..builder.ground import soil
 from ..builder.groups import assign_groups
 from ..builder.joints import make_joints, supported
@@ -38,6 +39,8 @@ def survey(structure: Structure, scenario: Scenario) -> Work[Survey]:
     yield "Measuring", 0.0
     bodies, faces = measure(structure)
     if search.prepare:
+        if (bare := without_fittings(structure, bodies)) is not structure:
+            structure, (bodies, faces) = bare, measure(bare)
         resolved = yield from resolve_overlaps(structure, bodies, search.distance_m)
         if resolved is not structure:
             structure, (bodies, faces) = resolved, measure(resolved)

@@ -13,7 +13,7 @@ from ..formats.files import staging
 from ..formats.scenario import write_scenario
 from ..model.arrays import length, texts
 from ..model.errors import InputError
-from ..model.joints import MODES
+from ..model.joints import COMPRESSION, MODES
 from ..model.progress import Work
 from ..model.result import Result
 from ..results.verdict import Rest, counted, judge
@@ -102,6 +102,12 @@ def _simulate(
         summary["warnings"].append(
             f"Elements still move at up to {speed:.2f} m/s when the run ends, so the verdict may "
             "change. Simulate longer (--seconds)."
+        )
+    crushed = int((watch.joints.broken_in == COMPRESSION).sum())
+    if crushed and summary["verdict"] == "stands":
+        summary["warnings"].append(
+            f"{crushed:,} joints were crushed, but rigid elements bear on regardless. Do not take "
+            "this verdict as safe; with crumble = true, crushed columns give way."
         )
     if late := [event for event in model.scenario.event if event.end_s > simulated]:
         summary["warnings"].append(f"The run ends before the event at {late[0].end_s:g} s is over.")

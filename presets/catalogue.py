@@ -30,6 +30,33 @@ class Preset:
         return function(**values)
 
 
+def kostack(fck: float, joints: str) -> dict[str, Any]:
+    """The paper's assumptions: one threshold, fck for columns and walls and a third for slabs."""
+    base = f"concrete-c{fck:g}"
+    return {
+        "thresholds": "single",
+        "load": [],
+        "materials": {
+            "upright": {"base": base, "compression_mpa": fck},
+            "level": {"base": base, "compression_mpa": fck / 3},
+        },
+        "material": "level",
+        "group": [
+            {
+                "name": "columns",
+                "match": "class=IfcColumn",
+                "material": "upright",
+                "joints": joints,
+            },
+            {"name": "walls", "match": "class=IfcWall", "material": "upright"},
+        ],
+        "joint": [
+            {"between": [own, "default"], "material": "upright"} for own in ("columns", "walls")
+        ],
+    }
+
+
+CORNER = ["column-1-A1", "column-1-A2", "column-1-B1"]
 _TOWER = (("element_size_m", 0.45, 12), ("column_pieces", 1, 8))
 
 PRESETS = {
@@ -52,8 +79,21 @@ PRESETS = {
         "high_rise.high_rise",
         {
             "material": "reinforced-c30",
+            "crumble": True,
             "search": {"ground_level_m": 0},
             "load": [{"match": "class=IfcSlab", "use": "dwelling"}],
+        },
+        _TOWER,
+    ),
+    "high-rise-collapse": Preset(
+        "The tower in Kostack's weakest case, C10 with hinged columns, losing three at a corner",
+        "high_rise.high_rise",
+        {
+            **kostack(10, "hinge"),
+            "crumble": True,
+            "seconds": 10,
+            "search": {"ground_level_m": 0},
+            "event": [{"kind": "remove", "match": CORNER}],
         },
         _TOWER,
     ),

@@ -300,6 +300,9 @@ class TumbledownSettings(bpy.types.PropertyGroup):
             ),
         ],
     )
+    crumble: _switch(
+        "Crushed Columns Crumble", "A column that is crushed bears no more, and drops to the ground"
+    )
     section: EnumProperty(
         name="Section",
         description="The area that a joint's strength is multiplied by",

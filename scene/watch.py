@@ -143,6 +143,10 @@ class Watch:
             evaluated = body.evaluated_get(depsgraph).rigid_body
             if evaluated.enabled:
                 evaluated.enabled = evaluated.collision_collections[0] = False
+        for body in self.finder.pick(scene, "bodies", self.joints.crumbled):
+            evaluated = body.evaluated_get(depsgraph).rigid_body
+            if evaluated.collision_collections[0]:
+                evaluated.collision_collections[:2] = False, True  # it meets only the ground
         for motor in _pushers(scene, depsgraph):
             push, time = self.scenario.event[motor[EVENT]], self.timeline.times[step] + 1e-6
             _switch(motor, on=bool(push.at_s <= time < push.end_s))
@@ -185,12 +189,8 @@ class Watch:
                     )
             for body in self.finder.pick(scene, "bodies", np.ones(len(self.taken) + 1, bool)):
                 own, copy = body.rigid_body, body.evaluated_get(depsgraph).rigid_body
-                if copy and (copy.enabled, copy.use_deactivation) != (
-                    own.enabled,
-                    own.use_deactivation,
-                ):
-                    copy.enabled, copy.use_deactivation = own.enabled, own.use_deactivation
-                    copy.collision_collections[0] = own.collision_collections[0]
+                if copy and _state(copy) != _state(own):
+                    copy.enabled, copy.use_deactivation, copy.collision_collections = _state(own)
 
     def _live(self, scene: Any, depsgraph: Any, constraints: Bools) -> list[Any]:
         empties = self.finder.pick(scene, "joints", constraints)
@@ -210,6 +210,10 @@ class Watch:
         moved = np.array([at[:] for _, at in shown]).reshape(-1, 3) - self.rig.shown_at[element]
         stays = length(moved) * self.rig.placement.scale < self.rig.thickness[element]
         return ~np.isin(np.arange(len(self.taken)), element[stays])
+
+
+def _state(body: Any) -> tuple[bool, bool, tuple[bool, ...]]:
+    return body.enabled, body.use_deactivation, body.collision_collections[:]
 
 
 def _pushers(scene: Any, depsgraph: Any) -> list[Any]:

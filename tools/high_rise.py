@@ -3,38 +3,10 @@
 import argparse
 import json
 import tempfile
-from typing import Any
 
 import tumbledown
+from tumbledown.presets.catalogue import CORNER, kostack
 
-
-def kostack(fck: float, joints: str) -> dict[str, Any]:
-    """The paper's assumptions: one threshold, fck for columns and walls and a third for slabs."""
-    base = f"concrete-c{fck:g}"
-    return {
-        "thresholds": "single",
-        "load": [],
-        "materials": {
-            "upright": {"base": base, "compression_mpa": fck},
-            "level": {"base": base, "compression_mpa": fck / 3},
-        },
-        "material": "level",
-        "group": [
-            {
-                "name": "columns",
-                "match": "class=IfcColumn",
-                "material": "upright",
-                "joints": joints,
-            },
-            {"name": "walls", "match": "class=IfcWall", "material": "upright"},
-        ],
-        "joint": [
-            {"between": [own, "default"], "material": "upright"} for own in ("columns", "walls")
-        ],
-    }
-
-
-CORNER = ["column-1-A1", "column-1-A2", "column-1-B1"]
 CASES = {
     f"c{fck}-{joints}": kostack(fck, joints) for fck in (60, 10) for joints in ("fixed", "hinge")
 }

@@ -11,7 +11,8 @@ import numpy as np
 
 from ...model.arrays import Bools, Floats, Ints
 from ...model.events import Event, Weaken
-from ...model.joints import BENDING_U, DRY, TENSION, TORSION
+from ...model.joints import BENDING_U, COMPRESSION, DRY, TENSION, TORSION
+from ...model.limits import CRUMBLING_TURN
 from ...model.model import Schedule
 from .breaks import Gauges, measure_strains
 
@@ -35,6 +36,7 @@ class JointStates:
         count = len(gauges.pairs)
         self.holding = np.ones(count, bool)
         self.yielded = np.zeros(count, bool)
+        self.crumbled = np.zeros(len(schedule.removed_at) + 1, bool)  # the last is the ground
         self.broken_at, self.broken_in = np.full(count, np.nan), np.full(count, -1)
         self.strength = np.ones(count)  # the share that weakening has left
         self.yield_force = gauges.yield_force[:, 0].copy()
@@ -68,6 +70,11 @@ class JointStates:
         broken, failing = np.zeros_like(released), ~dry & (excess.max(axis=1) > 1)
         broken[rows[failing]] = True
         self.broken_at[broken], self.broken_in[broken] = time, excess[failing].argmax(axis=1)
+        crushed = self.schedule.crumbles[broken & (self.broken_in == COMPRESSION)]
+        crushed = crushed[crushed >= 0]
+        upright = poses[1][crushed].trace(axis1=1, axis2=2) > 1 + 2 * np.cos(CRUMBLING_TURN)
+        self.crumbled[crushed[upright]] = True
+        released |= self.holding & ~broken & self.crumbled[gauges.pairs].any(axis=1)
         self.holding &= ~(released | broken)
         return Changes(
             released,
