@@ -28,7 +28,7 @@ def choose_clearance(bodies: Bodies) -> float:
 
 def make_colliders(structure: Structure, bodies: Bodies, joints: Joints) -> Work[Colliders]:
     clearance = choose_clearance(bodies)
-    element, parts, hulls = yield from _parts(structure, bodies)
+    element, parts, hulls = yield from exact_parts(structure, bodies)
     is_box = np.array([k not in hulls for k in range(len(element))])
     base = np.minimum(clearance / 2, parts.thickness / 8)
     inset = np.repeat(base[:, None], 3, axis=1)
@@ -102,7 +102,9 @@ def make_colliders(structure: Structure, bodies: Bodies, joints: Joints) -> Work
     )
 
 
-def _parts(structure: Structure, bodies: Bodies) -> Work[tuple[Ints, Bodies, dict[int, Floats]]]:
+def exact_parts(
+    structure: Structure, bodies: Bodies
+) -> Work[tuple[Ints, Bodies, dict[int, Floats]]]:
     """Each part's element, the boxes around the parts, and the points of those that are none."""
     split, thin = {}, ~bodies.is_box
     if thin.any():

@@ -30,7 +30,14 @@ from .clusters import cluster_on_ends, cluster_within, mean_positions
 from .groups import GROUND_GROUP
 from .punching import punching_limits
 from .sections import element_sections
-from .strengths import CRACKED, carries_thrust, find_sections, rupture_limits, weaker_capacity
+from .strengths import (
+    CRACKED,
+    carries_thrust,
+    find_sections,
+    rupture_limits,
+    softening_lengths,
+    weaker_capacity,
+)
 
 
 def make_joints(
@@ -88,7 +95,20 @@ def make_joints(
     cluster = _clusters(bodies, contacts, kind, scenario.cluster_radius_m)
     anchor, axis = mean_positions(contacts.centroid, cluster), _hinge_axes(contacts, kind, cluster)
     plastic = capacity[:, [TENSION, BENDING_U, BENDING_V]]
-    joints = Joints(contacts, kind, capacity, friction, rupture, plastic, anchor, axis, cluster)
+    unloaded, softening = capacity.copy(), softening_lengths(materials, made_of)
+    joints = Joints(
+        contacts,
+        kind,
+        capacity,
+        unloaded,
+        friction,
+        softening,
+        rupture,
+        plastic,
+        anchor,
+        axis,
+        cluster,
+    )
 
     used = [materials[number] for number in np.unique(made_of[kind != DRY])]
     if any(material.is_reinforced or material.value("shear_growth") for material in used):
@@ -102,8 +122,9 @@ def make_joints(
         limit = np.where(
             np.isnan(stated[:, SHEAR]), punching_limits(bodies, contacts, groups), np.inf
         )
-        capacity[:, SHEAR] = np.minimum(capacity[:, SHEAR], limit)
-    capacity[kind == DRY, TENSION:] = 0
+        for own in (capacity, unloaded):
+            own[:, SHEAR] = np.minimum(own[:, SHEAR], limit)
+    capacity[kind == DRY, TENSION:] = unloaded[kind == DRY, TENSION:] = 0
     return joints
 
 

@@ -69,6 +69,13 @@ def rupture_limits(materials: list[Material], made_of: Ints) -> Floats:
     return limits * (limits[:, :1] > 0)
 
 
+def softening_lengths(materials: list[Material], made_of: Ints) -> Floats:
+    """Of the side that is weaker in tension: the opening that uses up its fracture energy."""
+    tension = np.array([max(m.tension, 1e-9) for m in materials])
+    weaker = made_of[np.arange(len(made_of)), tension[made_of].argmin(axis=1)]
+    return (2 * np.array([m.value("fracture_n_m") for m in materials]) / tension)[weaker]
+
+
 def carries_thrust(contacts: Contacts, forces: Floats) -> Bools:
     """Joints that are pressed, and either inclined or bent halfway to where that opens them."""
     pressure = -forces[:, 2] / contacts.area

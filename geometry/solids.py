@@ -38,6 +38,18 @@ def mass_properties(
     return volume, centroid, sum_by(solid, length(twice_area) / 2, count)
 
 
+def inertia_tensors(vertices: Floats, triangles: Ints, solid: Ints, centroid: Floats) -> Floats:
+    """(solids, 3, 3) about their centroids, for a density of one."""
+    a, b, c = (vertices[corner] - centroid[solid] for corner in triangles.T)
+    weight, second = dot(a, np.cross(b, c)) / 120, np.zeros((len(centroid), 3, 3))
+    for point in (a, b, c, a + b + c):
+        for axis in range(3):
+            second[:, axis] += sum_by(
+                solid, point * (weight * point[:, axis])[:, None], len(centroid)
+            )
+    return second.trace(axis1=1, axis2=2)[:, None, None] * np.eye(3) - second
+
+
 def compact(mesh: Mesh, rows: Ints) -> Mesh:
     """Some triangles of a mesh, with only the vertices that they use."""
     used, triangles = np.unique(mesh.triangles[rows].ravel(), return_inverse=True)

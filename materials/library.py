@@ -101,4 +101,5 @@ def _concrete(fck: int) -> dict[str, Any]:
         "compression_mpa": [fcm, f"{source}: fcm"],
         "tension_mpa": [fctm, f"{source}: fctm"],
         "shear_mpa": [fctm, f"{source}: fctm, which is the principal tension in pure shear"],
+        "fracture_n_m": [73 * fcm**0.18, "fib Model Code 2010, 5.1.5.2"],
     }

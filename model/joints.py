@@ -93,7 +93,9 @@ class Joints:
     contacts: Contacts
     kind: Ints  # of KINDS
     capacity: Floats  # (J, 6) N and N m, in the order of MODES
+    unloaded: Floats  # the same, without the help of the joint's static compression
     friction: Floats
+    softening: Floats  # m of opening over which a brittle joint's strength falls to nothing
     rupture: Floats  # (J, 2) the rotation and the elongation that end a ductile joint; else zeros
     plastic: Floats  # (J, 3) what a yielded joint carries in tension, and in bending about u and v
     anchor: Floats  # (J, 3) where the joint acts: the contact's centroid, or its cluster's

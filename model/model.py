@@ -52,6 +52,11 @@ class Groups:
         """For each element."""
         return np.array([material.density for material in self.materials])[self.of_element]
 
+    @property
+    def young(self) -> Floats:
+        """For each element."""
+        return np.array([material.young for material in self.materials])[self.of_element]
+
 
 @dataclass(frozen=True)
 class Schedule:

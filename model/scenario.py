@@ -40,6 +40,7 @@ class MaterialEntry:
     # Ductility: with a rotation above zero, joints yield and hold on up to these limits.
     rupture_rad: float | None = number(None, 0, 0.9)
     rupture_m: float | None = number(None, 1e-4)
+    fracture_n_m: float | None = number(None, 0)  # with it, brittle joints soften before they part
     source: str = ""
 
 
@@ -98,11 +99,13 @@ class Search:
     seed: int = number(0, 0)
     cut: tuple[str, ...] = ()  # the elements to cut; without any, all but footings
     bridge_m: float = number(0.0, 0, 100)  # the widest gap bridged at a member's free end
+    plane: Literal["off", "x", "y"] = "off"  # take only the section across this axis
+    plane_at_m: float | None = None  # None: through the middle
+    plane_depth_m: float = number(1.0, 1e-3)
 
 
 @dataclass(frozen=True)
 class Bullet:
-    fps: int = number(25, 1, 1000)  # for files; a Blender scene keeps its own
     substeps: int = number(0, 0, 10_000)  # 0: chosen from the model
     iterations: int = number(0, 0, 1000)
     allow_large: bool = False
@@ -112,12 +115,25 @@ class Bullet:
 
 
 @dataclass(frozen=True)
+class Nscd:
+    step_s: float = number(1e-3, 1e-6, 0.02)
+    theta: float = number(0.55, 0.5, 1)
+    tolerance: float = number(1e-3, 1e-7, 0.1)
+    most_sweeps: int = number(100, 1, 100_000)
+    restitution: float = number(0.0, 0, 1)
+    damping_ratio: float = number(0.03, 0, 1)
+    damping_hz: float = number(0.0, 0)  # where that ratio holds; 0: in the shape of the sag
+    sleep: bool = True
+
+
+@dataclass(frozen=True)
 class Scenario:
     format: int = FORMAT
     source: str = ""
     scale: float | None = number(None, 1e-9)  # metres in one unit of a mesh file
     up: Literal["y", "z"] | None = None
-    engine: Literal["bullet"] = "bullet"
+    engine: Literal["bullet", "nscd"] = "bullet"
+    fps: int = number(25, 1, 1000)  # for files; a Blender scene keeps its own
     seconds: float | None = number(None, 1e-3)
     supports: tuple[str, ...] = ()
     material: str = DEFAULT_MATERIAL
@@ -131,6 +147,7 @@ class Scenario:
     parameters: dict[str, float] = field(default_factory=dict)  # of a preset
     search: Search = Search()
     bullet: Bullet = Bullet()
+    nscd: Nscd = Nscd()
     materials: dict[str, MaterialEntry] = field(default_factory=dict)
     group: tuple[Group, ...] = ()
     joint: tuple[JointRule, ...] = ()

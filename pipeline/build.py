@@ -146,7 +146,7 @@ def _build_file(source: Source, scenario: Scenario) -> Work[Build]:
     with timings.of("builder"):
         model = join((yield from survey(structure, scenario)), scenario)
     check_size(model)
-    scene = files.new_scene(scenario.bullet.fps)
+    scene = files.new_scene(scenario.fps)
     plan = yield from _plan(scene, model, timings)
     with timings.of("scene"):
         placement, imported = Placement(np.zeros(3), 1.0), _as_imported(model)

@@ -12,6 +12,7 @@ from ..builder.ground import soil
 from ..builder.groups import assign_groups
 from ..builder.joints import make_joints, supported
 from ..builder.overlaps import resolve_overlaps
+from ..builder.plane import cut_plane
 from ..builder.prepare import make_solid
 from ..builder.schedule import make_schedule
 from ..builder.sections import at_vertex_pairs
@@ -26,7 +27,7 @@ from ..model.progress import Work
 from ..model.scenario import Scenario
 from ..model.selectors import select
 from ..model.structure import Structure
-from ..solver.statics import elastic_forces
+from ..solver.statics import elastic_forces, joint_stiffness
 
 
 def survey(structure: Structure, scenario: Scenario) -> Work[Survey]:
@@ -36,6 +37,8 @@ def survey(structure: Structure, scenario: Scenario) -> Work[Survey]:
     # What an IFC file calls one element stays one, however many solids it has.
     split = search.split_loose & (structure.labels["id"] == "")
     structure = yield from make_solid(structure, split, close_holes=search.prepare)
+    if search.plane != "off":
+        structure = yield from cut_plane(structure, search)
     yield "Measuring", 0.0
     bodies, faces = measure(structure)
     if search.prepare:
@@ -68,9 +71,9 @@ def join(found: Survey, scenario: Scenario) -> Model:
     load = floor_loads(found.structure, scenario.load)
 
     def weigh(joints: Joints) -> Floats:
-        young = np.array([material.young for material in groups.materials])[groups.of_element]
+        stiffness = joint_stiffness(bodies, joints, groups.young, groups.support)
         mass = bodies.volume * groups.density + load
-        return elastic_forces(bodies, joints, young, mass, standing & ~groups.support)
+        return elastic_forces(bodies, joints, stiffness, mass, standing & ~groups.support)
 
     joints = make_joints(found, groups, scenario, weigh)
     schedule = make_schedule(found, joints, scenario)

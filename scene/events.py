@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..model.arrays import into, unit
+from ..builder.strikes import ball_start
 from ..model.events import Event, Move, Push, Strike, ramp
 from ..model.model import Model
 from .animation import share_action
@@ -17,7 +17,6 @@ from .records import Placement, Rig
 from .timeline import Timeline
 
 _GONE = 1e-6  # the scale of a removed element
-_STEEL = 7850
 _RUN_UP = 2  # frames for which a ball is moved, to give it its speed
 
 
@@ -43,33 +42,13 @@ def create_event_objects(
                 motor["element"] = element
                 motor["force"] = 1e3 * math.hypot(*event.force_kn) / len(elements) / placement.scale
         elif isinstance(event, Strike):
-            radius = event.radius_m or (event.mass_kg / _STEEL * 3 / (4 * math.pi)) ** (1 / 3)
-            heading, middle = (
-                unit(np.array(event.velocity_m_s)),
-                bodies.centroid[elements].mean(axis=0),
-            )
-            # Where the ball's path through their middle enters the box of the first element.
-            ray, start = (
-                into(bodies.axes[elements], -heading),
-                into(bodies.axes[elements], middle - bodies.centre[elements]),
-            )
-            ray = np.where(np.abs(ray) < 1e-12, 1e-12, ray)
-            ends = np.sort(
-                [(way * (bodies.half[elements] + radius) - start) / ray for way in (1, -1)], axis=0
-            )
-            near, far = ends[0].max(axis=1), ends[1].min(axis=1)
+            start, radius = ball_start(bodies, model.schedule.elements[number], event)
             made.append(mesh := bpy.data.meshes.new("Ball"))
             mesh[MADE], editable = True, bmesh.new()
             bmesh.ops.create_icosphere(editable, subdivisions=3, radius=radius / placement.scale)
             editable.to_mesh(mesh)
             editable.free()
-            add(
-                "balls",
-                "rigid ball",
-                mesh,
-                number,
-                middle - heading * (far[near < far].max(initial=0) + 0.01),
-            )
+            add("balls", "rigid ball", mesh, number, start)
 
 
 def connect_event_objects(

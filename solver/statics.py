@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ..model.arrays import Bools, Floats
-from ..model.joints import GROUND, Bodies, Joints
+from ..model.joints import Bodies, Joints
 from ..model.limits import GRAVITY
 from .sparse import solve_blocks
 
@@ -56,25 +56,21 @@ def solve(
     return motion, (strain @ found).reshape(len(joints), 6, -1)
 
 
-def elastic_forces(
-    bodies: Bodies, joints: Joints, young: Floats, mass: Floats, free: Bools
-) -> Floats:
-    """(J, 6) on the contacts' axes, under gravity, with every joint bonded. Tension is positive."""
-    contacts = joints.contacts
-    # Each element stretches from its middle to the joint; the ground does not.
-    depth = [
-        bodies.reach(side, contacts.normal) * (side != GROUND) / young[side]
-        for side in joints.pairs.T
-    ]
+def joint_stiffness(bodies: Bodies, joints: Joints, young: Floats, support: Bools) -> Floats:
+    """(J, 6). Each element stretches from its middle to the joint; ground and supports do not."""
+    contacts, soft = joints.contacts, np.append(~support / young, 0)
+    depth = sum(bodies.reach(side, contacts.normal) * soft[side] for side in joints.pairs.T)
     inertia, area = contacts.inertia, contacts.area
     twist = area**4 / (40 * inertia.sum(axis=1))  # Saint-Venant's estimate
-    section = np.column_stack(
-        [area / _E_OVER_G, area / _E_OVER_G, area, inertia, twist / _E_OVER_G]
-    )
-    stiffness = section / (depth[0] + depth[1])[:, None]
+    section = [area / _E_OVER_G, area / _E_OVER_G, area, *inertia.T, twist / _E_OVER_G]
+    return (np.array(section) / depth).T
+
+
+def elastic_forces(
+    bodies: Bodies, joints: Joints, stiffness: Floats, mass: Floats, free: Bools
+) -> Floats:
+    """(J, 6) on the contacts' axes, under gravity, with every joint bonded. Tension is positive."""
     loads = np.zeros((len(mass), 6, 1))
     loads[:, 2, 0] = -GRAVITY * mass
-    return (
-        stiffness
-        * solve(bodies, joints, joint_rows(bodies, joints), stiffness, free, loads)[1][..., 0]
-    )
+    _, strain = solve(bodies, joints, joint_rows(bodies, joints), stiffness, free, loads)
+    return stiffness * strain[..., 0]

@@ -1,0 +1,124 @@
+"""A model under contact dynamics, frame by frame."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...model.arrays import Floats, into
+from ...model.frame import BALL, Frame
+from ...model.joints import GROUND
+from ...model.limits import GRAVITY
+from ...model.model import Model
+from ...model.progress import Work
+from .bodies import make_bodies
+from .events import Events, GroundMotion
+from .records import BOND, ENERGIES, FIXED, SEAT, TOUCHING
+from .sleep import WATCH_SECONDS, Sleep
+from .world import World
+
+_START = 10  # times the sweeps, and the precision, with which the forces at rest are found
+
+
+def start(
+    model: Model, frame_seconds: float, shaking: GroundMotion | None = None
+) -> Work["Engine"]:
+    """The model in static equilibrium. Positions are measured against the ground, which may shake."""
+    plane = {"x": 0, "y": 1}.get(model.scenario.search.plane, -1)
+    bodies, hulls = yield from make_bodies(model, plane)
+    yield "Finding the forces at rest", 0.0
+    steps = math.ceil(frame_seconds / model.scenario.nscd.step_s - 1e-6)
+    world = World(model, bodies, hulls, frame_seconds / steps, plane)
+    yield "Starting the engine, which compiles once", 0.0
+    return Engine(model, world, steps, shaking)
+
+
+class Engine:
+    def __init__(
+        self, model: Model, world: World, steps: int, shaking: GroundMotion | None
+    ) -> None:
+        self.model, self.world, self.steps_per_frame = model, world, steps
+        self.events, self.sleep = Events(model, world, shaking), Sleep(world)
+        self.watch_steps = max(round(WATCH_SECONDS / world.clock["step"]), 1)
+        settings = model.scenario.nscd
+        world.clock["most_sweeps"], world.clock["tolerance"] = (
+            settings.most_sweeps * _START,
+            settings.tolerance / _START,
+        )
+        world.step(trial=True)
+        world.clock["most_sweeps"], world.clock["tolerance"] = (
+            settings.most_sweeps,
+            settings.tolerance,
+        )
+        self.height, self.elastic = world.positions()[:, 2], world.elastic_energy().sum()
+
+    def advance(self) -> Iterator[None]:
+        """To the next frame. It pauses after each step."""
+        world = self.world
+        for _ in range(self.steps_per_frame):
+            self.events.before_step()
+            if world.awake_mass or world.clock["changed"] or world.clock["driving"]:
+                world.step()
+            else:
+                world.steps += 1
+                world.clock["time"] = world.steps * world.clock["step"]
+            if self.model.scenario.nscd.sleep and world.steps % self.watch_steps == 0:
+                self.sleep.look()
+            yield
+
+    def frame(self) -> Frame:
+        world, count = self.world, len(self.model.structure)
+        position, readings, slots = world.positions(), world.read_forces(), world.slots
+        live = np.flatnonzero(slots["state"] >= TOUCHING)
+        a, b, force = slots["a"][live], slots["b"][live], readings["force"][live].astype(float)
+        lifted = np.bincount(np.where(force[:, 2] > 0, b, a), np.abs(force[:, 2]), len(position))
+        held = world.state == FIXED
+        reaction = (held[a].astype(int) - held[b]) @ force
+        held_joints = (slots["state"][: world.joints] >= SEAT)[:, None, None]
+        wrench = readings["wrench"][: world.joints].reshape(-1, 2, 3) * held_joints
+        pressed = live[readings["active"][live] > 0]
+        pairs = np.column_stack([slots["a"][pressed], slots["b"][pressed]])
+        energy = {
+            "kinetic": world.kinetic_energy().sum(),
+            "potential": GRAVITY
+            * (world.bodies["mass"] * ~self._is_support(len(position)))
+            @ (position[:, 2] - self.height),
+            "elastic": world.elastic_energy().sum() - self.elastic,
+            **dict(zip(ENERGIES, world.spent, strict=True)),
+        }
+        return Frame(
+            time=float(world.clock["time"]),
+            position=position[:-1],
+            turn=world.bodies["turn"][:-1].copy(),
+            joint_forces=into(world.joined.to_contact[:, None], wrench).reshape(-1, 6),
+            vertical_force=lifted[:count],
+            contact_pairs=np.where(
+                pairs < count, pairs, np.where(pairs == len(position) - 1, GROUND, BALL)
+            ),
+            contact_points=readings["point"][pressed],
+            contact_forces=readings["force"][pressed],
+            measures={
+                **{f"{name}_j": float(value) for name, value in energy.items()},
+                **{
+                    f"reaction_{axis}_n": float(value)
+                    for axis, value in zip("xyz", reaction, strict=True)
+                },
+                "active_contacts": len(pressed),
+                "sliding_contacts": int(readings["sliding"][pressed].sum()),
+                "sweeps": world.sweeps,
+                "unconverged_steps": world.unconverged,
+            },
+        )
+
+    def _is_support(self, bodies: int) -> Floats:
+        return np.r_[self.model.groups.support, np.zeros(bodies - len(self.model.structure), bool)]
+
+    def fates(self) -> tuple[Floats, Floats, int]:
+        """When each joint broke, its mode or -1, and how many have yielded and still hold."""
+        bonds, holding = self.world.bonds, self.world.slots["state"][: self.world.joints] == BOND
+        yielded = holding & (bonds["mode"] >= 0) & (bonds["rupture"][:, 0] > 0)
+        return (
+            bonds["broken_at"].copy(),
+            np.where(np.isnan(bonds["broken_at"]), -1, bonds["mode"]),
+            int(yielded.sum()),
+        )

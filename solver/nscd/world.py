@@ -1,0 +1,202 @@
+"""The engine's state, and one step of it."""
+
+import numpy as np
+
+from ...model.arrays import Floats, Ints, into
+from ...model.limits import GRAVITY
+from ...model.model import Model
+from ...model.threads import thread_count
+from .batch import IMPULSE, ROWS
+from .broad import Neighbours, drop_pairs
+from .colouring import count_ties, find_active, lay_out, paint
+from .crew import Crew
+from .hulls import Hulls
+from .joints import make_links, pair_keys
+from .lanes import WIDTH
+from .loading import CHUNK, load_batches
+from .motion import drift, kick, weigh
+from .pairs import update_pairs
+from .records import ASLEEP, AWAKE, BOND, CLOCK, ENERGIES, NEW, READING, Records
+from .sweeps import solve
+from .unloading import read_batches, unload_batches
+
+_ALERT = 0.02  # of the typical thickness
+
+
+def _aligned(*shape: int) -> Floats:
+    """Zeros whose rows of eight lanes straddle no cache line."""
+    spare = np.zeros(int(np.prod(shape)) + 16, np.float32)
+    first = -spare.ctypes.data % 64 // 4
+    return spare[first : first + len(spare) - 16].reshape(shape)
+
+
+class World:
+    def __init__(
+        self, model: Model, bodies: Records, hulls: Hulls, step: float, plane: int
+    ) -> None:
+        settings, count = model.scenario.nscd, len(bodies)
+        self.bodies, self.hulls, self.crew = bodies, hulls, Crew(thread_count())
+        self.joined = joined = make_links(model, bodies, step)
+        self.slots, self.links, self.bonds = joined.slots, joined.links, joined.bonds
+        self.joints, self.readings = len(self.slots), np.zeros(len(self.slots), READING)
+        self.friction = np.full(count, np.inf)  # a ball or the ground takes the element's
+        self.friction[: len(model.structure)] = model.groups.friction[model.groups.of_element]
+
+        self.clocks = np.zeros(1, CLOCK)
+        self.clock = clock = self.clocks[0]
+        clock["step"], clock["plane"], clock["changed"] = step, plane, True
+        for name in ("theta", "restitution", "tolerance", "most_sweeps"):
+            clock[name] = getattr(settings, name)
+        self.frequency = 2 * np.pi * settings.damping_hz or joined.frequency
+        # The theta method damps as a dashpot does, which counts toward the stated ratio.
+        own = 2 * settings.damping_ratio / self.frequency - (2 * settings.theta - 1) * step
+        clock["damping"], clock["gravity"] = max(own, 0), (0, 0, -GRAVITY)
+        clock["alert"] = min(_ALERT * np.median(model.bodies.thickness), 0.01)
+        clock["widest_gap"] = joined.ties["gap"].max()
+
+        self.motion = _aligned(3, count * WIDTH)
+        self.velocity = self.motion[0].reshape(count, WIDTH)
+        self.before, self.masses = _aligned(count, WIDTH), _aligned(count, WIDTH)
+        self.ahead, self.neighbours = np.zeros(count), Neighbours(hulls.parts)
+        self.scratch = np.zeros((self.crew.threads, 3, 2 * np.diff(hulls.loop_start).max() + 16, 3))
+        self.batches = _aligned(0, ROWS, WIDTH)
+        self.island = np.arange(count)  # sleepers with the same number wake together
+        self.spent = np.zeros(len(ENERGIES))
+        self.steps = self.sweeps = self.unconverged = 0
+        self.residual, self.awake_mass = 0.0, 0.0
+        self.set_state([], AWAKE)
+
+    def set_state(self, rows: Ints | list[int], state: int) -> None:
+        self.bodies["state"][rows] = state
+        self.state = np.ascontiguousarray(self.bodies["state"])
+        weigh(self.bodies, self.masses)
+        self.clock["changed"] = True
+
+    def wake(self, rows: Ints | None = None) -> None:
+        """The islands of these bodies, or all."""
+        chosen = self.state == ASLEEP
+        if rows is not None:
+            chosen &= np.isin(self.island, self.island[rows])
+        if chosen.any():
+            self.set_state(np.flatnonzero(chosen), AWAKE)
+
+    def step(self, *, trial: bool = False) -> None:
+        """Moreau and Jean's step. A trial finds the impulses, and lets nothing move or break."""
+        clocks, bodies, crew = self.clocks, self.bodies, self.crew
+        if self.clock["changed"]:
+            count_ties(self.slots, self.joints, self.joined.ties)
+        self.awake_mass = kick(clocks, bodies, self.velocity, self.before, self.ahead)
+        self._find_contacts()
+        if self.clock["changed"]:
+            self._colour()
+        links, joined, tables = (
+            self.active,
+            (self.slots, self.links, self.bonds),
+            (self.before, self.velocity),
+        )
+        crew.run(
+            links, load_batches, clocks, bodies, (self.before, self.masses), joined, self.layout
+        )
+        least = self.awake_mass * (GRAVITY * self.clock["step"]) ** 2 + 1e-300
+        work = self.layout[0], self.layout[2], self.sums, self.motion
+        sweeps, self.residual = crew.run(links, solve, clocks, self.colours, least, work)
+        if trial:
+            self._keep_impulses()
+            self.velocity[:] = self.before
+            return
+        self.chunks[:] = 0
+        crew.run(links, unload_batches, clocks, tables, joined, self.layout, self.chunks)
+        self.spent += self.chunks.sum(axis=0)
+        drift(clocks, bodies, tables, self.masses, self.spent)
+        self.steps, self.sweeps = self.steps + 1, self.sweeps + sweeps
+        self.unconverged += not self.residual <= self.clock["tolerance"]
+        self.clock["time"] = self.steps * self.clock["step"]
+
+    def read_forces(self) -> Records:
+        """Of each link, as they were when it was last awake."""
+        read_batches(self.clocks, self.bodies, self.layout, self.readings)
+        return self.readings
+
+    def positions(self) -> Floats:
+        lead = (1 - self.clock["theta"]) * self.clock["step"]
+        return self.bodies["position"] - lead * self.velocity[:, :3].astype(float)
+
+    def kinetic_energy(self) -> Floats:
+        """Of each body that is awake."""
+        turn, velocity = self.bodies["turn"], self.velocity.astype(float)
+        twice = 2 * np.cross(velocity[:, 3:6], turn[:, 1:])
+        spin = velocity[:, 3:6] + turn[:, :1] * twice + np.cross(twice, turn[:, 1:])
+        turning = (spin * into(self.bodies["inertia"], spin)).sum(axis=1)
+        return (
+            (self.bodies["mass"] * (velocity[:, :3] ** 2).sum(axis=1) + turning)
+            / 2
+            * (self.state == AWAKE)
+        )
+
+    def elastic_energy(self) -> Floats:
+        """Of each joint."""
+        stored = (self.bonds["stiffness"] * self.bonds["strain"] ** 2).sum(axis=1) / 2
+        return stored * (self.slots["state"][: self.joints] == BOND)
+
+    def _keep_impulses(self) -> None:
+        batches, lanes, _ = self.layout
+        impulses = batches[:, IMPULSE : IMPULSE + 36 : 3].transpose(0, 2, 1)
+        self.links["impulse"][lanes[lanes >= 0]] = impulses[lanes >= 0]
+
+    def _find_contacts(self) -> None:
+        pairs = self.neighbours.new_pairs(self.clocks, self.bodies, self.velocity)
+        if pairs is not None:
+            space, free = (
+                (self.neighbours.boxes[0], self.neighbours.renewed),
+                np.empty(len(self.slots), np.int64),
+            )
+            free = free[: drop_pairs(self.clocks, self.slots, self.joints, space, free)]
+            if len(pairs) > len(free):
+                free = np.r_[free, self._grow(len(pairs) - len(free))]
+            if len(pairs):
+                self._add(pairs, free[: len(pairs)])
+        moving = self.bodies, self.velocity, self.ahead
+        joined = self.slots, self.links, self.joined.ties, self.joints
+        shapes = self.hulls.parts, self.hulls.shapes, self.scratch
+        self.crew.run(len(self.slots) // 4, update_pairs, self.clocks, moving, joined, *shapes)
+
+    def _grow(self, needed: int) -> Ints:
+        old = len(self.slots)
+        more = needed + old // 8
+        self.slots, self.links, self.readings = (
+            np.concatenate([own, np.zeros(more, own.dtype)], dtype=own.dtype)
+            for own in (self.slots, self.links, self.readings)
+        )
+        return np.arange(old, old + more)
+
+    def _add(self, pairs: Ints, rows: Ints) -> None:
+        """The larger part comes first: its faces are tried first."""
+        parts, keys, slots = self.hulls.parts, self.joined.tie_keys, self.slots
+        size = parts["radius"][pairs]
+        pairs = np.where(size[:, :1] >= size[:, 1:], pairs, pairs[:, ::-1])
+        a, b = parts["body"][pairs.T]
+        key = pair_keys(a, b, len(self.bodies))
+        tie = np.searchsorted(keys, key)
+        tied = keys[np.minimum(tie, len(keys) - 1)] == key if len(keys) else key < 0
+        slots["a"][rows], slots["b"][rows], slots["parts"][rows] = a, b, pairs
+        slots["tie"][rows], slots["state"][rows], slots["due"][rows] = (
+            np.where(tied, tie, -1),
+            NEW,
+            -1,
+        )
+        own = np.minimum(np.minimum(self.friction[a], self.friction[b]), 10)
+        self.links["friction"][rows] = np.where(tied, self.joined.ties["friction"][tie], own)
+
+    def _colour(self) -> None:
+        active, roused = np.empty(len(self.slots), np.int32), np.empty(len(self.bodies), np.int32)
+        while (found := find_active(self.slots, self.state, active, roused))[1]:
+            self.wake(roused[: found[1]])
+        self.active, active, group = found[0], active[: found[0]], np.empty(found[0], np.int64)
+        paint(self.slots, self.state, active, np.empty(len(self.bodies), np.int64), group)
+        lanes, bonded, self.colours = lay_out(active, group)
+        if len(lanes) > len(self.batches):
+            self.batches = _aligned(len(lanes) * 9 // 8, ROWS, WIDTH)
+        self.layout = self.batches[: len(lanes)], lanes, bonded
+        self.sums = np.zeros((len(lanes), 2), np.float32)
+        self.chunks = np.zeros((len(lanes) // CHUNK + 1, len(ENERGIES)))
+        self.clock["changed"] = False
