@@ -8,6 +8,7 @@ from ..model.joints import GROUND, Bodies, Contacts
 from ..model.progress import Work
 from ..model.structure import Structure
 from .contacts import find_contacts
+from .discretise import FLIGHTS
 from .ground import footings
 from .joints import supported
 
@@ -20,7 +21,7 @@ def bridge_gaps(
     soil: Floats,
     distance: float,
 ) -> Work[Contacts]:
-    """Add contacts up to `distance`, but only on a member's free end, or to hold what floats."""
+    """Add contacts up to `distance`: at the free end of a member or flight, or to what floats."""
     wide = yield from find_contacts(structure, bodies, faces, distance, soil)
     key = [len(structure) + 1, 1]
     wide = wide.take(np.flatnonzero(~np.isin(wide.pairs @ key, contacts.pairs @ key)))
@@ -28,11 +29,22 @@ def bridge_gaps(
     member = np.append(sides[:, 2] > 2 * sides[:, 1], False)
     ends = _ends(bodies, wide)
     free = ((ends >= 0) & member[wide.pairs] & ~np.isin(ends, _ends(bodies, contacts))).any(axis=1)
+    free |= _flight_to_floor(structure, contacts, wide)
     held = np.append(
         supported(np.r_[contacts.pairs, wide.pairs[free]], footings(structure.labels)), True
     )
     needed: Bools = free | ~held[wide.pairs].all(axis=1)
     return Contacts.concatenate([contacts, wide.take(np.flatnonzero(needed))])
+
+
+def _flight_to_floor(structure: Structure, contacts: Contacts, wide: Contacts) -> Bools:
+    """Wide contacts between a flight of stairs and a slab that it touches nowhere."""
+    kind = np.append(structure.labels["class"], "")[wide.pairs]
+    whole = np.unique(np.append(structure.labels["id"], ""), return_inverse=True)[1]
+    near, far = (np.sort(whole[own.pairs]) @ [len(whole), 1] for own in (contacts, wide))
+    return (
+        np.isin(kind, FLIGHTS).any(axis=1) & (kind == "IfcSlab").any(axis=1) & ~np.isin(far, near)
+    )
 
 
 def _ends(bodies: Bodies, contacts: Contacts) -> Ints:

@@ -17,6 +17,7 @@ from ..model.selectors import select
 from ..model.structure import Mesh, Structure
 from .ground import footings
 
+FLIGHTS = ("IfcStair", "IfcStairFlight")  # left whole: their treads would become slivers
 _WALL = 0.04  # m: a section with thinner walls is rolled or folded metal
 _VOLUME_KEPT = 0.005
 
@@ -34,9 +35,8 @@ def discretise(structure: Structure, bodies: Bodies, search: Search) -> Work[Str
     size = search.brick_m if search.pattern == "bricks" else (search.element_size_m,) * 3
     if min(size) <= 0:
         raise InputError(f"A brick cannot measure {size} m. Give three lengths above zero.")
-    chosen = (
-        select(structure.labels, search.cut, "Cut") if search.cut else ~footings(structure.labels)
-    )
+    whole = footings(structure.labels) | np.isin(structure.labels["class"], FLIGHTS)
+    chosen = select(structure.labels, search.cut, "Cut") if search.cut else ~whole
     counts = np.maximum(np.sort(2 * bodies.half) / np.sort(size), 1)
     if (total := counts[chosen].prod(axis=1).sum()) > MOST_ELEMENTS:
         raise InputError(

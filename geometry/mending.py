@@ -53,7 +53,11 @@ def _weld(mesh: Mesh) -> Mesh:
     # A face that was written twice, the same way round, counts once.
     turn = (triangles[whole].argmin(axis=1)[:, None] + np.arange(3)) % 3
     _, once = np.unique(np.take_along_axis(triangles[whole], turn, 1), axis=0, return_index=True)
-    return compact(mesh._replace(triangles=triangles), whole[np.sort(once)])
+    # Unless it closes two solids that overlap, which an even count on every edge shows.
+    odd = [(_edge_numbers(triangles[rows])[1] % 2).sum() for rows in (whole, whole[once])]
+    return compact(
+        mesh._replace(triangles=triangles), whole if odd[0] < odd[1] else whole[np.sort(once)]
+    )
 
 
 def _edge_numbers(triangles: Ints) -> tuple[Ints, Ints]:

@@ -23,6 +23,7 @@ _WORDS = {
 }
 _LATE = {"insulation": r"insulat|dämm|isolat|утепл"}
 _PITCHED = ("IfcRoof", "IfcMember")
+_FLIGHTS = ("IfcStair", "IfcRamp")
 _THICKEST_METAL = 0.1  # m
 
 
@@ -35,6 +36,8 @@ def guess_material(
             if re.search(words, text, re.IGNORECASE):
                 if family in ("steel", "aluminium") and thickness > _THICKEST_METAL:
                     return "reinforced-c30", "too thick for the metal that it names"
+                if family.endswith("masonry") and kind.startswith(_FLIGHTS):
+                    return "reinforced-c30", "a flight spans, so its stone is taken as a finish"
                 return _graded(family, f"{grade}\n{materials}", f"by its {where}")
     if re.search(r"\bC\d\d/\d\d", f"{grade} {materials}"):
         return _graded("reinforced", f"{grade}\n{materials}", "by its grade")

@@ -8,7 +8,7 @@ from .schema import number
 
 FORMAT = 1
 DEFAULT_MATERIAL = "concrete-c30"
-IFC_SEARCH = {"element_size_m": 1.5, "bridge_m": 0.1}  # unless the user says otherwise
+IFC_SEARCH = {"element_size_m": 1.5, "bridge_m": 0.25}  # unless the user says otherwise
 SETTLE_SECONDS = 4.0  # simulated after the last event, unless `seconds` is given
 
 JointKind: TypeAlias = Literal["fixed", "hinge", "point", "dry"]
@@ -97,7 +97,7 @@ class Search:
     pattern: Literal["grid", "voronoi", "bricks"] = "grid"
     brick_m: tuple[float, float, float] = (0.4, 0.2, 0.2)
     seed: int = number(0, 0)
-    cut: tuple[str, ...] = ()  # the elements to cut; without any, all but footings
+    cut: tuple[str, ...] = ()  # the elements to cut; without any, all but footings and stairs
     bridge_m: float = number(0.0, 0, 100)  # the widest gap bridged at a member's free end
     plane: Literal["off", "x", "y"] = "off"  # take only the section across this axis
     plane_at_m: float | None = None  # None: through the middle
@@ -118,8 +118,8 @@ class Bullet:
 class Nscd:
     step_s: float = number(1e-3, 1e-6, 0.02)
     theta: float = number(0.55, 0.5, 1)
-    tolerance: float = number(1e-3, 1e-7, 0.1)
-    most_sweeps: int = number(100, 1, 100_000)
+    tolerance: float = number(2e-4, 1e-7, 0.1)
+    most_sweeps: int = number(50, 1, 100_000)
     restitution: float = number(0.0, 0, 1)
     damping_ratio: float = number(0.03, 0, 1)
     damping_hz: float = number(0.0, 0)  # where that ratio holds; 0: in the shape of the sag

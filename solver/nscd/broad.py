@@ -10,7 +10,7 @@ from ...model.arrays import Floats, Ints
 from .algebra import add, axes_of, norm, out_of, quaternion, row, vector
 from .compiling import inlined, kernel
 from .motion import LOOK_AHEAD
-from .records import FIXED, FREE, SOLID, TOUCHING, Record, Records
+from .records import ABSENT, CRUMBLED, FIXED, FREE, TOUCHING, Records
 
 _LASTS = 30.0  # steps, at the speed of the moment
 _SKIN = 0.15  # of a part's thickness
@@ -58,9 +58,12 @@ def _overlap(boxes: Floats, i: int, others: Floats, j: int) -> bool:
 
 
 @inlined
-def _is_ground(body: Record) -> bool:
-    """A ball that waits for its time is fixed too, but absent."""
-    return body.state == FIXED and body.presence == SOLID
+def _may_meet(bodies: Records, a: int, b: int) -> bool:
+    """Now or later: a ball that waits for its time is fixed too, but absent."""
+    one, two = bodies[a], bodies[b]
+    if one.presence == CRUMBLED or two.presence == CRUMBLED:
+        return max(a, b) == len(bodies) - 1
+    return max(one.state, two.state) != FIXED or min(one.presence, two.presence) == ABSENT
 
 
 @kernel
@@ -139,7 +142,7 @@ def _search(
                 j = order[node - leaves]
                 a, b = parts[i].body, parts[j].body
                 mine = (i < j or not renewed[j]) and a != b and not _overlap(old, i, old, j)
-                if mine and not (_is_ground(bodies[a]) and _is_ground(bodies[b])):
+                if mine and _may_meet(bodies, a, b):
                     if count < len(found):
                         found[count, 0], found[count, 1] = i, j
                     count += 1

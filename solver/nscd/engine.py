@@ -57,7 +57,7 @@ class Engine:
         world = self.world
         for _ in range(self.steps_per_frame):
             self.events.before_step()
-            if world.awake_mass or world.clock["changed"] or world.clock["driving"]:
+            if world.is_awake or world.clock["changed"] or world.clock["driving"]:
                 world.step()
             else:
                 world.steps += 1

@@ -29,21 +29,21 @@ LOOK_AHEAD = 2.0  # steps
 def kick(
     clocks: Records, bodies: Records, velocity: Floats, before: Floats, ahead: Floats
 ) -> float:
-    """Also notes how long each body's path will soon be. Returns the mass that is awake."""
-    clock, mass = clocks[0], 0.0
+    """Also notes how long each body's path will soon be. Returns the sum of mass x speed squared."""
+    clock, motion = clocks[0], 0.0
     for k in range(len(bodies)):
         body = bodies[k]
         for column in range(6):
             before[k, column] = velocity[k, column]
         if body.state == AWAKE:
-            mass += body.mass
             for axis in range(3):
                 if axis != clock.plane:
                     velocity[k, axis] += clock.step * (
                         clock.gravity[axis] + body.push[axis] / body.mass
                     )
+            motion += body.mass * dot(vector(velocity[k]), vector(velocity[k]))
         ahead[k] = body.path + LOOK_AHEAD * clock.step * speed(body, velocity, k)
-    return mass
+    return motion
 
 
 @inlined

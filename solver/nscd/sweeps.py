@@ -83,10 +83,12 @@ def solve(
     members: int,
     clocks: Records,
     colours: Ints,
-    least: float,
+    motion: float,
     work: tuple[Floats, Ints, Floats, Floats],
 ) -> tuple[int, float]:
-    """The sweeps made, and the residual: the last one's change over the impulses, or `least`.
+    """The sweeps made, and the residual: how much the last one changed.
+
+    That is measured as energy, against the impulses and the bodies' `motion` together.
 
     `work` is the batches, which of them are bonds, two sums for each, and three flat rows of
     the bodies' velocities: now, before the sweep, and the search direction.
@@ -106,7 +108,7 @@ def solve(
         for colour in range(len(colours) - 1):
             _share(board, members, (_RELAX, colours[colour], colours[colour + 1]), beta, work)
         sweeps += 1
-        change, size = 0.0, least
+        change, size = 0.0, motion
         for batch in range(colours[-1]):
             change, size = change + sums[batch, 0], size + sums[batch, 1]
         residual = (change / size) ** 0.5

@@ -63,12 +63,13 @@ class World:
         self.island = np.arange(count)  # sleepers with the same number wake together
         self.spent = np.zeros(len(ENERGIES))
         self.steps = self.sweeps = self.unconverged = 0
-        self.residual, self.awake_mass = 0.0, 0.0
+        self.residual = 0.0
         self.set_state([], AWAKE)
 
     def set_state(self, rows: Ints | list[int], state: int) -> None:
         self.bodies["state"][rows] = state
         self.state = np.ascontiguousarray(self.bodies["state"])
+        self.is_awake = bool((self.state == AWAKE).any())
         weigh(self.bodies, self.masses)
         self.clock["changed"] = True
 
@@ -85,7 +86,7 @@ class World:
         clocks, bodies, crew = self.clocks, self.bodies, self.crew
         if self.clock["changed"]:
             count_ties(self.slots, self.joints, self.joined.ties)
-        self.awake_mass = kick(clocks, bodies, self.velocity, self.before, self.ahead)
+        motion = kick(clocks, bodies, self.velocity, self.before, self.ahead)
         self._find_contacts()
         if self.clock["changed"]:
             self._colour()
@@ -97,9 +98,8 @@ class World:
         crew.run(
             links, load_batches, clocks, bodies, (self.before, self.masses), joined, self.layout
         )
-        least = self.awake_mass * (GRAVITY * self.clock["step"]) ** 2 + 1e-300
         work = self.layout[0], self.layout[2], self.sums, self.motion
-        sweeps, self.residual = crew.run(links, solve, clocks, self.colours, least, work)
+        sweeps, self.residual = crew.run(links, solve, clocks, self.colours, motion + 1e-300, work)
         if trial:
             self._keep_impulses()
             self.velocity[:] = self.before
