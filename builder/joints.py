@@ -112,12 +112,12 @@ def make_joints(
 
     used = [materials[number] for number in np.unique(made_of[kind != DRY])]
     if any(material.is_reinforced or material.value("shear_growth") for material in used):
-        forces = weigh(joints)
-        capacity[:] = capacities(-forces[:, 2])
+        at_rest = weigh(joints)
+        capacity[:] = capacities(-at_rest[:, 2])
         # An arch outlives its cracks. Its joints hinge as yielded ones do, with no force.
         masonry = np.array([m.value("shear_growth") > 0 for m in materials])[made_of].any(axis=1)
         if scenario.thresholds != "single":
-            cracking = masonry & (kind == FIXED) & carries_thrust(contacts, forces)
+            cracking = masonry & (kind == FIXED) & carries_thrust(contacts, at_rest)
             rupture[cracking], plastic[cracking] = CRACKED, 0
         limit = np.where(
             np.isnan(stated[:, SHEAR]), punching_limits(bodies, contacts, groups), np.inf

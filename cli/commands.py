@@ -52,9 +52,15 @@ Size = Annotated[
 ]
 NoPrepare = Annotated[bool, Option("--no-prepare", help="Take the meshes as they are.")]
 AllowLarge = Annotated[bool, Option("--allow-large", help="Go on past 200,000 constraints.")]
-Threads = Annotated[int | None, Option(metavar="N", help="For reading IFC. Bullet uses one.")]
+Threads = Annotated[int | None, Option(metavar="N", help="Default: all cores. Bullet uses one.")]
 NoSleep = Annotated[
     bool, Option("--no-sleep", help="Keep resting elements awake, as Bullet always does.")
+]
+Engine = Annotated[
+    str | None, Option(metavar="bullet|nscd", help="Blender's solver, or contact dynamics.")
+]
+Plane = Annotated[
+    str | None, Option(metavar="x|y[=M]", help="Analyse only the section across this axis (nscd).")
 ]
 NoReport = Annotated[bool, Option("--no-report", help="Write data only, as every run does so far.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
@@ -67,6 +73,8 @@ def build(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="A .blend to save.")
     ] = None,
+    engine: Engine = None,
+    plane: Plane = None,
     material: Material = None,
     joints: Joints = None,
     friction: Friction = None,
@@ -98,7 +106,8 @@ def run(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="DIR", help="Default: SOURCE-run.")
     ] = None,
-    engine: Annotated[str | None, Option(metavar="bullet", help="The solver.")] = None,
+    engine: Engine = None,
+    plane: Plane = None,
     seconds: Annotated[
         float | None, Option(metavar="S", help="Default: 4 s past the last event.")
     ] = None,
@@ -123,8 +132,8 @@ def run(
     """Build, simulate, and write a summary and a baked .blend."""
     with working() as show:
         result = api.run(source, output, progress=show, **_options(context.params))
-    written = [str(result.folder.resolve() / name) for name in ("summary.json", "scene.blend")]
-    report(result.summary, written, as_json=as_json)
+    files = (result.folder.resolve() / name for name in ("summary.json", "scene.blend"))
+    report(result.summary, [str(path) for path in files if path.exists()], as_json=as_json)
 
 
 @app.command()
@@ -168,10 +177,19 @@ def _options(flags: dict[str, Any]) -> dict[str, Any]:
         "element_size_m": flags["element_size"],
         "prepare": False if flags["no_prepare"] else None,
     }
+    if flags["plane"]:
+        axis, _, place = flags["plane"].lower().partition("=")
+        try:
+            search |= {"plane": axis.strip(), "plane_at_m": float(place) if place else None}
+        except ValueError:
+            raise InputError(
+                f"--plane {flags['plane']} names no place. Write it as y=2.5."
+            ) from None
     return options | {
         "supports": flags["support"],
         "search": {key: value for key, value in search.items() if value is not None},
         "bullet": {"allow_large": True} if flags["allow_large"] else {},
+        "nscd": {"sleep": False} if flags["no_sleep"] else {},
     }
 
 

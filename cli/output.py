@@ -20,6 +20,7 @@ _ROWS = {
     "max_displacement_m": ("Largest displacement", "{:.4f} m"),
     "fallen_mass_fraction": ("Fallen mass", "{:.1%}"),
     "joints_broken": ("Joints broken", "{:,}"),
+    "support_reaction_n": ("Support reaction", "{:,.0f} N"),
     "elements": ("Elements", "{:,}"),
     "joints": ("Joints", "{:,}"),
     "constraints": ("Constraints", "{:,}"),

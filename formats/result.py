@@ -15,13 +15,16 @@ from ..model.result import Result
 from .packing import pack, unpack
 
 FORMAT = 1
-SUMMARY, SCENE, FRAMES, RECORD, SCENARIO = FILES = (
-    "summary.json",
-    "scene.blend",
-    "frames.npy",
-    "record.npz",
-    "settings.toml",
-)
+_NPY: Any = np.lib.format
+SUMMARY, SCENE, RECORD, SCENARIO = "summary.json", "scene.blend", "record.npz", "settings.toml"
+FRAMES, BALLS, CONTACTS = "frames.npy", "balls.npy", "contacts.npy"
+# The other files with a row for each frame, by the fields of `Result` that they fill.
+FORCES = {
+    "joint_forces": "joint_forces.npy",
+    "vertical_forces_n": "vertical_forces.npy",
+    "history": "history.npy",
+}
+FILES = (SUMMARY, SCENE, RECORD, SCENARIO, FRAMES, BALLS, CONTACTS, *FORCES.values())
 
 
 @dataclass(frozen=True)
@@ -35,62 +38,86 @@ class Record:
     origin_m: Floats
     times_s: Floats
     joint_pairs: Ints
+    joint_points_m: Floats
+    joint_axes: Floats
     broken_at_s: Floats
     broken_in: Texts
 
 
-class FrameWriter:
-    """Appends frames to a .npy file of (frames, elements, position and quaternion)."""
+def append_rows(path: Path, rows: Any) -> None:
+    """Add to a .npy file, which is whole at every moment: its header changes last."""
+    header = {"descr": _NPY.dtype_to_descr(rows.dtype), "fortran_order": False}
+    if not path.exists():
+        np.save(path, rows[:0])
+    with path.open("r+b") as file:  # numpy pads the header, so it can grow in place
+        _NPY.read_magic(file)
+        shape = _NPY.read_array_header_1_0(file)[0]
+        file.seek(0, os.SEEK_END)
+        file.write(rows.tobytes())
+        file.seek(0)
+        header["shape"] = (shape[0] + len(rows), *shape[1:])
+        _NPY.write_array_header_1_0(file, header)
 
-    def __init__(self, folder: Path) -> None:
-        self.path, self.frames = folder / FRAMES, 0
-        self.path.touch()
 
-    def append(self, position: Floats, quaternion: Floats) -> None:
-        self.frames += 1
-        header = {"descr": "<f4", "fortran_order": False, "shape": (self.frames, len(position), 7)}
-        with self.path.open("r+b") as file:  # numpy pads the header, so it can grow in place
-            np.lib.format.write_array_header_1_0(file, header)  # type: ignore[no-untyped-call]
-            file.seek(0, os.SEEK_END)
-            file.write(np.column_stack([position, quaternion]).astype("<f4").tobytes())
+def append_poses(path: Path, position: Floats, quaternion: Floats) -> None:
+    append_rows(path, np.column_stack([position, quaternion]).astype("<f4")[None])
 
 
 def write_result(folder: Path, summary: dict[str, Any], record: Record) -> None:
-    (folder / RECORD).write_bytes(pack(record))
-    (folder / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
+    _replace(folder / RECORD, pack(record))
+    write_summary(folder, summary)
 
 
-def place_for_earlier(folder: Path) -> Path | None:
-    """Where the files of an earlier run would be kept, if the folder has any."""
+def write_summary(folder: Path, summary: dict[str, Any]) -> None:
+    _replace(folder / SUMMARY, (json.dumps(summary, indent=2) + "\n").encode())
+
+
+def _replace(path: Path, data: bytes) -> None:
+    (unfinished := path.with_name(f".unfinished-{path.name}")).write_bytes(data)
+    os.replace(unfinished, path)
+
+
+def place_for_earlier(folder: Path, warnings: list[str]) -> Path | None:
+    """Where the files of an earlier run will be kept, if the folder has any."""
     if not any((folder / name).exists() for name in FILES):
         return None
-    return next(path for k in count(1) if not (path := folder / f"earlier-{k}").exists())
+    earlier = next(path for k in count(1) if not (path := folder / f"earlier-{k}").exists())
+    warnings.append(f"The earlier result was moved to {earlier}.")
+    return earlier
 
 
 def publish(scratch: Path, folder: Path, earlier: Path | None) -> None:
-    """Move a finished run into place. The summary goes last: with it, the rest is whole."""
+    """Move a run into place. The summary goes last: with it, the rest is whole."""
     if earlier:
         earlier.mkdir()
-        for name in FILES:
-            if (folder / name).exists():
-                os.replace(folder / name, earlier / name)
-    for name in reversed(FILES):
-        os.replace(scratch / name, folder / name)
+        _move(FILES, folder, earlier)
+    _move(FILES[::-1], scratch, folder)
+
+
+def _move(names: tuple[str, ...], source: Path, target: Path) -> None:
+    for name in names:
+        if (source / name).exists():
+            os.replace(source / name, target / name)
 
 
 def read_result(folder: Path) -> Result:
+    """Of a run that was killed, or still goes on, the frames that its record knows of."""
     try:
         summary = json.loads((folder / SUMMARY).read_text(encoding="utf-8-sig"))
         if summary["format"] > FORMAT:
             raise InputError(f"{folder} comes from a newer Tumbledown. Install that one.")
         record = unpack(Record, (folder / RECORD).read_bytes())
-        frames = np.load(folder / FRAMES, mmap_mode="r")
+        known = len(record.times_s)
+        frames, forces = np.load(folder / FRAMES, mmap_mode="r")[:known], {}
+        if summary["engine"] != "bullet":
+            forces = {k: np.load(folder / own, mmap_mode="r")[:known] for k, own in FORCES.items()}
+            pressed = forces["history"]["active_contacts"].sum()
+            forces["contacts"] = np.load(folder / CONTACTS, mmap_mode="r")[:pressed]
     except InputError:
         raise
     except Exception as error:  # json, zipfile and numpy each have errors of their own
         raise InputError(
             f"{folder} holds no whole result ({error}). Give a folder that a run wrote."
         ) from None
-    return Result(
-        folder, summary, positions_m=frames[..., :3], rotations=frames[..., 3:], **vars(record)
-    )
+    poses = {"positions_m": frames[..., :3], "rotations": frames[..., 3:]}
+    return Result(folder, summary, **poses, **vars(record), **forces)

@@ -22,5 +22,12 @@ class Result:
     positions_m: Floats  # (frames, elements, 3) of the centroids
     rotations: Floats  # (frames, elements, 4) quaternions w x y z, from the first frame's pose
     joint_pairs: Ints  # (joints, 2) elements; -1 is the ground
+    joint_points_m: Floats  # at rest
+    joint_axes: Floats  # (joints, 3, 3) u, v and the normal, as rows
     broken_at_s: Floats  # for each joint; NaN if it held, was dry or was removed
     broken_in: Texts  # the mode
+    # Bullet reports none of these.
+    joint_forces: Floats | None = None  # (frames, joints, 6) N and N m on those axes
+    vertical_forces_n: Floats | None = None  # (frames, elements)
+    contacts: Any = None  # a record for each pressed contact in each frame
+    history: Any = None  # a record of measures for each frame

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..model.progress import Work
-from ..scene.settings import is_stale, read_settings
+from ..scene.settings import read_settings
 from .working import Working
 
 
@@ -69,15 +69,9 @@ class TUMBLEDOWN_OT_bake(_OnBuild, bpy.types.Operator):
     bl_description = "Simulate all frames and keep them, for scrubbing, rendering and sharing"
 
     def work(self, context: Any) -> Work[str]:
-        from ..pipeline.build import update_scene
-        from ..scene.bake import bake
+        from ..pipeline.baking import bake_scene
 
-        scene = context.scene
-        scenario = read_settings(scene)
-        if is_stale(scene):
-            yield from update_scene(scene, scenario)
-        watch = yield from bake(scene, scenario.seconds)
-        return f"Baked {watch.reached + 1} frames; {watch.broken:,} joints broke"
+        return (yield from bake_scene(context.scene))
 
 
 class TUMBLEDOWN_OT_clear(_OnBuild, bpy.types.Operator):

@@ -20,7 +20,7 @@ class TUMBLEDOWN_PT_main(InSidebar, bpy.types.Panel):
         row = layout.row(align=True)
         row.operator("tumbledown.import_model", text="Import", icon="IMPORT")
         row.operator_menu_enum("tumbledown.add_preset", "preset", text="Preset", icon="HOME")
-        fields(layout, settings, "material", "joints")
+        fields(layout, settings, "engine", "material", "joints")
         row = layout.row()
         row.scale_y = 1.6
         if progress:
@@ -36,6 +36,11 @@ class TUMBLEDOWN_PT_main(InSidebar, bpy.types.Panel):
         world = context.scene.rigidbody_world
         if is_stale(context.scene):
             paragraph(layout, context, "Settings have changed. Click Update.", "ERROR")
+        elif settings.built.get("playback"):
+            text = "Baked: scrub, render or save. Update brings your objects back."
+            paragraph(layout, context, text, "CHECKMARK")
+        elif settings.engine == "nscd":
+            paragraph(layout, context, "Click Bake, then press play.", "PLAY")
         elif world and world.point_cache.is_baked:
             paragraph(layout, context, "Baked: scrub, render or save.", "CHECKMARK")
         else:
@@ -50,13 +55,19 @@ def _draw_summary(layout: Any, context: Any, built: Any) -> None:
     for name, value in (
         ("Elements", f"{summary['elements']:,}"),
         ("Joints", f"{summary['joints']:,}"),
-        ("Constraints", f"{summary['constraints']:,}"),
+        ("Constraints", f"{summary['constraints']:,}" if "constraints" in summary else ""),
         ("Mass", f"{mass / 1000:,.1f} t" if mass >= 1000 else f"{mass:.3g} kg"),
+        ("Verdict", summary.get("verdict", "")),
+        ("Joints broken", f"{summary['joints_broken']:,}" if "verdict" in summary else ""),
     ):
-        row = column.row()
-        row.label(text=name)
-        row.label(text=value)
+        if value:
+            row = column.row()
+            row.label(text=name)
+            row.label(text=value)
+    if summary.get("reason"):
+        paragraph(layout, context, f"Because {summary['reason']}.")
     column = layout.column(align=True)
+    column.enabled = not built.get("hidden")
     for which, text in (
         ("supports", "Supports"),
         ("untouched", "Touching nothing"),

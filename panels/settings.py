@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 
 from ..model.events import EVENTS
-from ..scene.properties import OPTIONAL_VALUES
+from ..model.scenario import Nscd
+from ..scene.entries import OPTIONAL_VALUES
 from .widgets import Folded, add_button, entry, field, fields, selector
 
 
@@ -45,9 +46,10 @@ class TUMBLEDOWN_PT_events(Folded, bpy.types.Panel):
                 elif spec.name != "kind" and (event.kind, spec.name) != ("strike", "over_s"):
                     field(box, event, spec.name)
         add_button(self.layout, "event", "Add Event")
-        fields(self.layout, settings.bullet, "strikers", "hold")
-        if settings.bullet.hold:
-            field(self.layout, settings.bullet, "hold_until_frame")
+        if settings.engine == "bullet":
+            fields(self.layout, settings.bullet, "strikers", "hold")
+            if settings.bullet.hold:
+                field(self.layout, settings.bullet, "hold_until_frame")
 
 
 class TUMBLEDOWN_PT_supports(Folded, bpy.types.Panel):
@@ -107,8 +109,15 @@ class TUMBLEDOWN_PT_solver(Folded, bpy.types.Panel):
     def draw(self, context: Any) -> None:
         settings, world = context.scene.tumbledown, context.scene.rigidbody_world
         field(self.layout, settings, "seconds")
-        fields(self.layout, settings.bullet, "substeps", "iterations", "allow_large")
-        if settings.built and world:
+        if settings.engine == "nscd":
+            fields(self.layout, settings.nscd, *(spec.name for spec in dataclass_fields(Nscd)))
+        else:
+            fields(self.layout, settings.bullet, "substeps", "iterations", "allow_large")
+        if settings.engine == "nscd" or settings.search.plane != "off":
+            field(self.layout, settings.search, "plane")
+        if settings.search.plane != "off":
+            fields(self.layout, settings.search, "plane_at_m", "plane_depth_m")
+        if settings.built and "world" in settings.built and world:
             text = (
                 f"Now {world.substeps_per_frame} substeps of {world.solver_iterations} iterations"
             )

@@ -1,16 +1,15 @@
 """Building constraints in a scene, from its own objects or from a file."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..builder.colliders import make_colliders
 from ..builder.groups import check_materials
-from ..model.errors import InputError
+from ..model.errors import InputError, listing
 from ..model.events import Weaken
 from ..model.model import Model
 from ..model.progress import Work
@@ -19,6 +18,8 @@ from ..results.summary import describe
 from ..scene import files
 from ..scene.clear import rewind
 from ..scene.elements import Sources, choose_objects, read_objects
+from ..scene.hiding import elements_shown
+from ..scene.lending import lend_scene
 from ..scene.marks import metres_per_unit
 from ..scene.meshes import import_marker, import_structure
 from ..scene.records import Placement, load_rig, load_scenario, load_survey
@@ -28,8 +29,9 @@ from ..scene.settings import note_applied, read_settings, write_settings
 from ..scene.stage import set_stage
 from ..scene.timeline import read_timeline
 from ..solver.bullet.plan import Plan, check_size, make_plan
-from .join import join, survey
-from .load import Source, load_structure, make_scenario
+from .join import join, model_of_file, survey
+from .load import Source, make_scenario
+from .timings import Timings
 
 _FLOAT_REACH = 2000.0  # m: past this, 32-bit positions are coarser than a tenth of a millimetre
 
@@ -38,25 +40,13 @@ _FLOAT_REACH = 2000.0  # m: past this, 32-bit positions are coarser than a tenth
 class Build:
     scene: Any
     model: Model
+    placement: Placement
     summary: dict[str, Any]
-
-
-@dataclass
-class _Timings:
-    seconds: dict[str, float] = field(
-        default_factory=lambda: dict.fromkeys(("read", "builder", "statics", "scene"), 0.0)
-    )
-
-    @contextmanager
-    def of(self, stage: str) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        self.seconds[stage] += time.perf_counter() - start
 
 
 def build_scene(scene: Any, scenario: Scenario, selected: list[Any]) -> Work[Build]:
     """Build from a scene's objects. If this is cancelled or fails, the scene stays as it was."""
-    timings = _Timings()
+    timings = Timings()
     check_materials(scenario)
     names = {event.inside for event in scenario.event if isinstance(event, Weaken)}
     markers = [item for item in scene.objects if item.name in names] if names else []
@@ -74,7 +64,7 @@ def build_scene(scene: Any, scenario: Scenario, selected: list[Any]) -> Work[Bui
         plan = yield from _plan(scene, model, timings)
         placement = Placement(structure.origin, metres_per_unit(scene))
         with timings.of("scene"):
-            warnings = yield from rig_scene(scene, model, plan, placement, sources, choice.moving)
+            warnings = yield from _install(scene, model, plan, placement, sources, choice.moving)
     return _finish(scene, model, plan, placement, warnings, timings)
 
 
@@ -101,7 +91,9 @@ def update_scene(scene: Any, scenario: Scenario) -> Work[Build]:
     """Apply new strengths and settings to the contacts that the last build found."""
     if (holder := scene.tumbledown.built) is None:
         raise InputError(f"'{scene.name}' has no build to update. Click Build constraints first.")
-    timings, placement = _Timings(), load_rig(holder).placement
+    if scenario.engine != "bullet" or "engine" in holder:  # such a build keeps no contacts
+        return (yield from build_scene(scene, scenario, []))
+    timings, placement = Timings(), load_rig(holder).placement
     if scenario.search != load_scenario(holder).search or placement.scale != metres_per_unit(scene):
         raise InputError("The search or the unit scale has changed. Click Build constraints.")
     yield "Reading the last build", 0.0
@@ -115,16 +107,18 @@ def update_scene(scene: Any, scenario: Scenario) -> Work[Build]:
         plan = yield from _plan(scene, model, timings)
         with timings.of("scene"):
             warnings = []
-            if not retune(scene, model, plan):
+            if not (plan and retune(scene, model, plan)):
                 moving = choose_objects(scene, []).moving
-                warnings = yield from rig_scene(scene, model, plan, placement, sources, moving)
+                warnings = yield from _install(scene, model, plan, placement, sources, moving)
     return _finish(scene, model, plan, placement, warnings, timings)
 
 
 def build_source(source: Source, options: dict[str, Any]) -> Work[Build]:
     """Build from a file or preset, which takes the place of the Blender file that is open."""
     if not source.is_scene:
-        return (yield from _build_file(source, make_scenario(source, None, options)))
+        scenario, timings = make_scenario(source, None, options), Timings()
+        model = yield from model_of_file(source, scenario, timings)
+        return (yield from build_model(model, source, timings))
     scene = files.open_scene(source.path) if source.path else files.current_scene()
     scenario = make_scenario(source, read_settings(scene), options)
     if scenario.up == "y":
@@ -138,15 +132,10 @@ def build_source(source: Source, options: dict[str, Any]) -> Work[Build]:
     return built
 
 
-def _build_file(source: Source, scenario: Scenario) -> Work[Build]:
-    timings = _Timings()
-    check_materials(scenario)
-    with timings.of("read"):
-        structure = yield from load_structure(source, scenario)
-    with timings.of("builder"):
-        model = join((yield from survey(structure, scenario)), scenario)
-    check_size(model)
-    scene = files.new_scene(scenario.fps)
+def build_model(model: Model, source: Source, timings: Timings) -> Work[Build]:
+    """In a new Blender file, with an object for each element."""
+    _check(model)
+    scene = files.new_scene(model.scenario.fps)
     plan = yield from _plan(scene, model, timings)
     with timings.of("scene"):
         placement, imported = Placement(np.zeros(3), 1.0), _as_imported(model)
@@ -157,7 +146,7 @@ def _build_file(source: Source, scenario: Scenario) -> Work[Build]:
         set_stage(scene, vertices.min(axis=0), vertices.max(axis=0), model.soil)
         write_settings(scene, imported.scenario)
         sources = Sources(objects, [False] * len(objects))
-        yield from rig_scene(scene, imported, plan, placement, sources, [])
+        yield from _install(scene, imported, plan, placement, sources, [])
         rewind(scene)
     return _finish(scene, model, plan, placement, [], timings)
 
@@ -167,7 +156,7 @@ def _as_imported(model: Model) -> Model:
     search = model.scenario.search
     has_level = len(model.soil) > 1 or (len(model.soil) and search.ground_level_m is not None)
     level = float(f"{model.soil[-1, 1, 2]:.7g}") if has_level else None
-    search = replace(search, ground_level_m=level, element_size_m=0, cut=())
+    search = replace(search, ground_level_m=level, element_size_m=0, cut=(), plane_at_m=None)
     structure = replace(model.structure, source=np.arange(len(model.structure)), dropped=[])
     return replace(model, structure=structure, scenario=replace(model.scenario, search=search))
 
@@ -177,15 +166,27 @@ def _at_rest(scene: Any) -> Iterator[None]:
     frame = scene.frame_current
     rewind(scene)
     try:
-        yield
+        with elements_shown(scene):
+            yield
     except BaseException:
         if frame != scene.frame_current:
             scene.frame_set(frame)
         raise
 
 
-def _plan(scene: Any, model: Model, timings: _Timings) -> Work[Plan]:
+def _check(model: Model) -> None:
+    if model.scenario.engine != "bullet":
+        return
+    if model.scenario.search.plane != "off":
+        raise InputError("Bullet cannot keep a section in its plane. Choose the engine nscd.")
     check_size(model)
+
+
+def _plan(scene: Any, model: Model, timings: Timings) -> Work[Plan | None]:
+    """Only Bullet needs one."""
+    _check(model)
+    if model.scenario.engine != "bullet":
+        return None
     with timings.of("builder"):
         colliders = yield from make_colliders(model.structure, model.bodies, model.joints)
     yield "Weighing the joints", 0.0
@@ -193,38 +194,55 @@ def _plan(scene: Any, model: Model, timings: _Timings) -> Work[Plan]:
         return make_plan(model, colliders, read_timeline(scene).frame_seconds)
 
 
+def _install(
+    scene: Any,
+    model: Model,
+    plan: Plan | None,
+    placement: Placement,
+    sources: Sources,
+    moving: list[Any],
+) -> Work[list[str]]:
+    """Returns warnings."""
+    if plan:
+        return (yield from rig_scene(scene, model, plan, placement, sources, moving))
+    yield from lend_scene(scene, model, sources)
+    note = f"{listing([item.name for item in moving])} move, but hit only under Bullet."
+    return [f"{note} Use a Strike event."] if moving and model.scenario.bullet.strikers else []
+
+
 def _finish(
     scene: Any,
     model: Model,
-    plan: Plan,
+    plan: Plan | None,
     placement: Placement,
     warnings: list[str],
-    timings: _Timings,
+    timings: Timings,
 ) -> Build:
-    summary, world = describe(model), scene.rigidbody_world
-    summary["warnings"] += [*plan.warnings, *warnings]
+    summary = describe(model)
+    if plan:
+        summary["warnings"] += [*plan.warnings, *_bullet_warnings(model.scenario, placement)]
+        summary |= {
+            "constraints": len(plan.constraints),
+            "substeps": scene.rigidbody_world.substeps_per_frame,
+            "iterations": scene.rigidbody_world.solver_iterations,
+        }
+    summary["warnings"] += warnings
+    summary["timings_s"] = timings.seconds
+    note_summary(scene, summary, model)
+    note_applied(scene)
+    return Build(scene, model, placement, summary)
+
+
+def _bullet_warnings(scenario: Scenario, placement: Placement) -> Iterator[str]:
     if (distance := np.abs(placement.origin).max()) > _FLOAT_REACH:
-        summary["warnings"].append(
+        yield (
             f"The structure is {distance:,.0f} m from the scene's origin, where Blender rounds "
             "positions enough to break joints. Move it to the origin."
         )
-    if model.scenario.thresholds == "single" and placement.scale != 1:
-        summary["warnings"].append(
+    if scenario.thresholds == "single" and placement.scale != 1:
+        yield (
             f"With one threshold a joint, a moment counts as a force at a lever of one unit, here "
             f"{placement.scale:g} m. Use thresholds by direction, or a unit scale of 1."
         )
-    if len(model.structure) == 1 and not model.scenario.search.element_size_m:
-        summary["warnings"].append(
-            "One unbroken element cannot crack. Click Prepare, or give --element-size."
-        )
-    if model.scenario.bullet.hold:
-        summary["warnings"].append("The structure is held still, which is unphysical.")
-    summary |= {
-        "constraints": len(plan.constraints),
-        "substeps": world.substeps_per_frame,
-        "iterations": world.solver_iterations,
-        "timings_s": timings.seconds,
-    }
-    note_summary(scene, summary, model)
-    note_applied(scene)
-    return Build(scene, model, summary)
+    if scenario.bullet.hold:
+        yield "The structure is held still, which is unphysical."

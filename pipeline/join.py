@@ -9,7 +9,7 @@ from ..builder.contacts import find_contacts
 from ..builder.discretise import discretise
 from ..builder.fittings import without_fittings
 from ..builder.ground import soil
-from ..builder.groups import assign_groups
+from ..builder.groups import assign_groups, check_materials
 from ..builder.joints import make_joints, supported
 from ..builder.overlaps import resolve_overlaps
 from ..builder.plane import cut_plane
@@ -28,6 +28,17 @@ from ..model.scenario import Scenario
 from ..model.selectors import select
 from ..model.structure import Structure
 from ..solver.statics import elastic_forces, joint_stiffness
+from .load import Source, load_structure
+from .timings import Timings
+
+
+def model_of_file(source: Source, scenario: Scenario, timings: Timings) -> Work[Model]:
+    """Of a preset, or of any file but a .blend."""
+    check_materials(scenario)
+    with timings.of("read"):
+        structure = yield from load_structure(source, scenario)
+    with timings.of("builder"):
+        return join((yield from survey(structure, scenario)), scenario)
 
 
 def survey(structure: Structure, scenario: Scenario) -> Work[Survey]:

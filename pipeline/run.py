@@ -1,35 +1,29 @@
-"""Simulating a build, and storing what came of it."""
+"""From a source to a stored result. Blender loads only when a step needs it."""
 
 import os
-import time
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from scipy.spatial.transform import Rotation
-
 from ..formats import result as stored
 from ..formats.files import staging
-from ..formats.scenario import write_scenario
-from ..model.arrays import length, texts
 from ..model.errors import InputError
-from ..model.joints import COMPRESSION, MODES
+from ..model.model import Model
 from ..model.progress import Work
 from ..model.result import Result
-from ..results.verdict import Rest, counted, judge
-from ..scene.bake import bake
-from ..scene.files import save_copy
-from ..scene.watch import Watch
-from .build import Build, build_source
-from .load import Source
-
-_AT_REST = 0.05  # m/s
+from ..results.summary import describe
+from .join import model_of_file
+from .load import Source, make_scenario
+from .timings import Timings
 
 
 def build_to_file(
     source: Source, options: dict[str, Any], output: Path | None
 ) -> Work[dict[str, Any]]:
     """A file that is in the way is kept as a numbered backup, as Blender keeps one."""
+    from ..scene.files import save_copy
+    from .build import build_source
+
     if output is None:
         return (yield from build_source(source, options)).summary
     if output.suffix.lower() != ".blend" or output.is_dir():
@@ -49,76 +43,39 @@ def build_to_file(
 
 
 def run(source: Source, options: dict[str, Any], folder: Path) -> Work[Result]:
-    """Files appear in `folder` only once all are whole. Those of an earlier run are kept."""
+    """The files of an earlier run in `folder` are kept."""
     with staging(folder) as scratch:
-        built = yield from build_source(source, options)
-        summary, record = yield from _simulate(source, built, scratch)
-        yield "Saving", 0.0
-        if earlier := stored.place_for_earlier(folder):
-            summary["warnings"].append(f"The earlier result was moved to {earlier}.")
-        save_copy(scratch / stored.SCENE)
-        write_scenario(built.model.scenario, scratch / stored.SCENARIO)
-        stored.write_result(scratch, summary, record)
-        stored.publish(scratch, folder, earlier)
+        if not source.is_scene and make_scenario(source, None, options).engine == "nscd":
+            yield from _run_file(source, options, scratch, folder)
+        else:
+            from .baking import run_build
+            from .build import build_source
+
+            yield from run_build(
+                (yield from build_source(source, options)), source, scratch, folder
+            )
     return stored.read_result(folder)
 
 
-def _simulate(
-    source: Source, built: Build, scratch: Path
-) -> Work[tuple[dict[str, Any], stored.Record]]:
-    scene, model = built.scene, built.model
-    writer, latest = stored.FrameWriter(scratch), [model.bodies.centroid] * 2
-    # The user's own objects may strike at any time.
-    rest = Rest(model) if model.scenario.seconds is None and not source.is_scene else None
+def _run_file(source: Source, options: dict[str, Any], scratch: Path, folder: Path) -> Work[None]:
+    """Contact dynamics first; then the .blend, if there is a Blender to write it."""
+    from .dynamics import Span, simulate
 
-    def record(watch: Watch) -> bool:
-        position, rotation, _ = watch.poses(scene)
-        sound = np.isfinite(rotation[:-1]).all(axis=(1, 2), keepdims=True)
-        quaternions = Rotation.from_matrix(np.where(sound, rotation[:-1], np.eye(3))).as_quat()
-        writer.append(position[:-1], quaternions[:, [3, 0, 1, 2]])
-        latest[:] = latest[1], position[:-1]
-        return bool(rest and rest.has_come(watch.timeline.times[watch.reached], position[:-1]))
+    timings, scenario = Timings(), make_scenario(source, None, options)
+    if has_blender := find_spec("bpy"):
+        from ..scene.files import check_unsaved
 
-    start = time.perf_counter()
-    watch = yield from bake(scene, model.scenario.duration_s, record)
-    built.summary["timings_s"]["simulate"] = time.perf_counter() - start
+        check_unsaved()
+    model: Model = yield from model_of_file(source, scenario, timings)
+    summary = describe(model) | {"timings_s": timings.seconds}
+    if not has_blender:
+        summary["warnings"].append(f"There is no {stored.SCENE}, because bpy is not installed.")
+    span = Span(1 / scenario.fps, scenario.duration_s, until_rest=scenario.seconds is None)
+    yield from simulate(model, summary, span, folder)
+    if has_blender:
+        from .baking import save_playback
+        from .build import build_model
 
-    times = watch.timeline.times[: writer.frames]
-    simulated = round(float(times[-1]), 6)
-    rows = counted(model, simulated)
-    summary: dict[str, Any] = {
-        "format": stored.FORMAT,
-        "engine": model.scenario.engine,
-        "simulated_s": simulated,
-    }
-    summary |= judge(model, latest[1], simulated)
-    summary |= {
-        "joints_broken": watch.broken,
-        "joints_yielded": int((watch.joints.yielded & watch.joints.holding).sum()),
-        **built.summary,
-    }
-    speed = length(latest[1] - latest[0])[rows].max(initial=0) / (times[-1] - times[-2])
-    if speed > _AT_REST and summary["verdict"] != "global collapse":
-        summary["warnings"].append(
-            f"Elements still move at up to {speed:.2f} m/s when the run ends, so the verdict may "
-            "change. Simulate longer (--seconds)."
+        yield from save_playback(
+            (yield from build_model(model, source, Timings())), scratch, folder
         )
-    crushed = int((watch.joints.broken_in == COMPRESSION).sum())
-    if crushed and summary["verdict"] == "stands":
-        summary["warnings"].append(
-            f"{crushed:,} joints were crushed, but rigid elements bear on regardless. Do not take "
-            "this verdict as safe; with crumble = true, crushed columns give way."
-        )
-    if late := [event for event in model.scenario.event if event.end_s > simulated]:
-        summary["warnings"].append(f"The run ends before the event at {late[0].end_s:g} s is over.")
-    return summary, stored.Record(
-        names=model.structure.names,
-        global_ids=model.structure.labels["id"],
-        mass_kg=model.mass,
-        counted=rows,
-        origin_m=model.structure.origin,
-        times_s=times,
-        joint_pairs=model.joints.pairs,
-        broken_at_s=watch.joints.broken_at,
-        broken_in=texts([*(mode.split("-")[0] for mode in MODES), ""])[watch.joints.broken_in],
-    )

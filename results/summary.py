@@ -76,4 +76,6 @@ def _warnings(model: Model) -> list[str]:
             f"No path leads to a support from {listing(floating.tolist())}, which will fall. Mark "
             "supports, raise the search distance, or check which axis is up."
         )
+    if len(structure) == 1 and not model.scenario.search.element_size_m:
+        warnings.append("One unbroken element cannot crack. Click Prepare, or give --element-size.")
     return warnings

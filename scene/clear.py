@@ -6,6 +6,7 @@ import bpy
 
 from . import world
 from .following import give_back
+from .hiding import show_elements
 from .marks import BEFORE, MADE, delete, is_made
 
 FOLDERS = ("root", "bodies", "parts", "strikers", "supports", "pieces", "joints", "balls")
@@ -22,7 +23,9 @@ def clear(scene: Any) -> None:
     frame = scene.frame_current
     rewind(scene)
     holder.pop("token", None)
-    world.free_bake(scene)
+    show_elements(scene, shown=True)
+    if before := holder["world"].to_dict() if "world" in holder else None:
+        world.free_bake(scene)
     folders = {folder for key in FOLDERS if (folder := holder.get(key))}
     tops = (scene.collection, *folders)
     folders |= {own for top in tops for own in top.children_recursive if MADE in own}
@@ -36,16 +39,16 @@ def clear(scene: Any) -> None:
     ]
     give_back(scene, lent)
     _rescue(scene, folders, made)
-    before = holder["world"].to_dict()
     scene.tumbledown.built = None
     # Freeing a constraint touches its bodies, so it goes first, with any evaluated copy.
     evaluated = scene.rigidbody_world and world.uses_copies(bpy.context.view_layer.depsgraph)
     delete(item for item in made if item.rigid_body_constraint)
     if evaluated:
         bpy.context.view_layer.update()
-    delete([*made, *folders, holder, *filter(None, [holder.get("text")])])
+    delete([*made, *folders, holder, *filter(None, map(holder.get, ("text", "player")))])
     delete(own for own in bpy.data.materials if MADE in own and not own.users)
-    world.leave(scene, before)
+    if before:
+        world.leave(scene, before)
     if frame != scene.frame_current:
         scene.frame_set(frame)
 

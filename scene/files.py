@@ -11,7 +11,7 @@ from .registration import register
 
 
 def new_scene(fps: int) -> Any:
-    _check_unsaved()
+    check_unsaved()
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     register()
     bpy.context.scene.render.fps = fps
@@ -21,7 +21,7 @@ def new_scene(fps: int) -> Any:
 def open_scene(path: Path) -> Any:
     """The file's scripts never run."""
     check_file(path)
-    _check_unsaved()
+    check_unsaved()
     register()
     try:
         bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
@@ -54,6 +54,6 @@ def save_copy(path: Path) -> None:
         ) from None
 
 
-def _check_unsaved() -> None:
+def check_unsaved() -> None:
     if not bpy.app.background and bpy.data.is_dirty:
         raise InputError("Loading a model would discard unsaved changes. Save the open file first.")

@@ -10,7 +10,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..model.arrays import Floats
-from .marks import BEFORE, BODY, MADE
+from .marks import BEFORE, BODY, ELEMENT, MADE
 
 
 def parent_matrices(shown: list[Any]) -> Floats:
@@ -67,6 +67,8 @@ def give_back(scene: Any, objects: list[Any]) -> None:
     for item, place in zip(objects, places, strict=True):
         before = item[BEFORE].to_dict()
         del item[BEFORE]
+        if ELEMENT in before:  # it was only noted
+            continue
         if "hide" in before:
             item.hide_render = bool(before["hide_render"])
             if item in in_view:

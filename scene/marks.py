@@ -14,6 +14,7 @@ EVENT = "tumbledown_event"  # on a motor or a ball: its event's number
 # share of its threshold that is left.
 SWITCHED, WEAKENED = "tumbledown_switched", "tumbledown_weakened"
 STAND_IN = "tumbledown_element"  # on a stand-in: the name of its element
+ELEMENT = "tumbledown_number"  # without colliders: on a stand-in, or within BEFORE
 BEFORE = "tumbledown_before"  # on a user's object: what Clear puts back
 SCENERY = "tumbledown_scenery"  # on a mesh that is never an element
 UNREAD = "tumbledown_unread"  # on an imported collection: what was left out, a line each

@@ -5,13 +5,16 @@ from itertools import count
 from typing import Any
 
 from ..model.errors import InputError
-from .marks import BEFORE, BODY, STAND_IN, TAGS, is_made
+from .marks import BEFORE, BODY, ELEMENT, STAND_IN, TAGS, is_made
 from .settings import join_selectors
 
 
 def shown_by_element(scene: Any) -> dict[int, Any]:
     """The visible object of each element that still has one."""
     shown = (item for item in scene.objects if BEFORE in item or STAND_IN in item)
+    if "engine" in scene.tumbledown.built:
+        marks = ((item.get(BEFORE, item), item) for item in shown)
+        return {mark[ELEMENT]: item for mark, item in marks if ELEMENT in mark}
     return {item.parent[BODY]: item for item in shown if item.parent and BODY in item.parent}
 
 

@@ -10,10 +10,21 @@ from ..materials.library import find_material
 from ..model.errors import InputError
 from ..model.events import EVENTS
 from ..model.model import Material
-from ..model.scenario import FORMAT, Bullet, Group, JointRule, Load, MaterialEntry, Scenario, Search
+from ..model.scenario import (
+    FORMAT,
+    Bullet,
+    Group,
+    JointRule,
+    Load,
+    MaterialEntry,
+    Nscd,
+    Scenario,
+    Search,
+)
 from ..model.schema import from_table, to_table
 
 _SELECTOR_LISTS = ("match", "supports", "cut")
+_TABLES = {"search": Search, "bullet": Bullet, "nscd": Nscd}
 _LISTS = {"group": Group, "joint": JointRule, "load": Load}
 
 
@@ -33,8 +44,7 @@ def read_settings(scene: Any) -> Scenario:
             f"The settings of '{scene.name}' come from a newer Tumbledown. Install that."
         )
     table = _values(settings, Scenario)
-    table["search"] = _values(settings.search, Search)
-    table["bullet"] = _values(settings.bullet, Bullet)
+    table |= {key: _values(getattr(settings, key), kind) for key, kind in _TABLES.items()}
     table["materials"] = {own.name: _values(own, MaterialEntry) for own in settings.materials}
     table["event"] = [_values(event, EVENTS[event.kind]) for event in settings.event]
     for key, kind in _LISTS.items():
@@ -48,8 +58,8 @@ def write_settings(scene: Any, scenario: Scenario) -> None:
     settings, table = scene.tumbledown, to_table(scenario)
     materials = [find_material(name, scenario.materials) for name in scenario.materials]
     _assign(settings, table)
-    _assign(settings.search, table["search"])
-    _assign(settings.bullet, table["bullet"])
+    for key in _TABLES:
+        _assign(getattr(settings, key), table[key])
     for key in ("event", *_LISTS):
         getattr(settings, key).clear()
         for item in table.get(key, []):
@@ -90,7 +100,7 @@ def _stamp(group: Any) -> str:
     for spec in group.bl_rna.properties:
         if spec.type == "COLLECTION":
             values += map(_stamp, getattr(group, spec.identifier))
-        elif spec.identifier in ("search", "bullet"):
+        elif spec.identifier in _TABLES:
             values.append(_stamp(getattr(group, spec.identifier)))
     return hashlib.sha256(repr(values).encode()).hexdigest()
 

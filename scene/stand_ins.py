@@ -19,6 +19,7 @@ from ..model.progress import Work
 from ..model.structure import Mesh, Structure
 from .elements import Sources, evaluated_meshes, mesh_arrays
 from .marks import MADE, STAND_IN, delete, metres_per_unit
+from .merging import values
 from .meshes import new_mesh, plain_material
 
 _INTERIOR = "Tumbledown interior"
@@ -115,11 +116,6 @@ def _copy_meshes(
 
 
 def _surface(mesh: Any) -> _Surface:
-    def values(items: Any, name: str, width: int, dtype: Any = np.float32) -> Floats:
-        array = np.empty((len(items), width), dtype)
-        items.foreach_get(name, array.ravel())
-        return array
-
     vertices, triangles = mesh_arrays(mesh)
     loops = values(mesh.loop_triangles, "loops", 3, np.int32)
     return _Surface(

@@ -120,3 +120,29 @@ def simulate(folder, meshes, seconds=1.0, **keys):
 def travel(result, name):
     own = result.positions_m[:, list(result.names).index(name)]
     return np.asarray(own[-1] - own[0], float)
+
+
+def engine_of(structure, frame=0.01, shaking=None, **keys):
+    """The contact dynamics engine alone, in static equilibrium."""
+    from tumbledown.solver.nscd.engine import start
+
+    return finish(start(model_of(structure, **keys), frame, shaking))
+
+
+def frames_of(engine, seconds):
+    """The frame that the engine is at, and those up to a time."""
+    frames = [engine.frame()]
+    while frames[-1].time < seconds - 1e-9:
+        for _ in engine.advance():
+            pass
+        frames.append(engine.frame())
+    return frames
+
+
+def shifts(frames):
+    """(frames, bodies, 3) from the first of them."""
+    return np.array([frame.position - frames[0].position for frame in frames])
+
+
+def farthest(frames):
+    return np.linalg.norm(shifts(frames)[-1], axis=1).max()

@@ -23,7 +23,7 @@ _START = 10  # times the sweeps, and the precision, with which the forces at res
 def start(
     model: Model, frame_seconds: float, shaking: GroundMotion | None = None
 ) -> Work["Engine"]:
-    """The model in static equilibrium. Positions are measured against the ground, which may shake."""
+    """The model in static equilibrium. Positions count from the ground, which may shake."""
     plane = {"x": 0, "y": 1}.get(model.scenario.search.plane, -1)
     bodies, hulls = yield from make_bodies(model, plane)
     yield "Finding the forces at rest", 0.0
@@ -105,6 +105,7 @@ class Engine:
                 },
                 "active_contacts": len(pressed),
                 "sliding_contacts": int(readings["sliding"][pressed].sum()),
+                "steps": world.steps,
                 "sweeps": world.sweeps,
                 "unconverged_steps": world.unconverged,
             },

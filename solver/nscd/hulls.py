@@ -113,7 +113,8 @@ def _hull(points: Floats) -> _Hull | None:
         return None
     normals, (a, b, c) = hull.equations[:, :3], points[hull.simplices.T]
     area, face = length(np.cross(b - a, c - a)), np.full(len(normals), -1)
-    planes, loops = [], []
+    planes: list[Floats] = []
+    loops = []
     for seed in np.argsort(-area, kind="stable"):
         if face[seed] >= 0:
             continue

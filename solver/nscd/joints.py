@@ -52,7 +52,9 @@ def make_links(model: Model, bodies: Records, step: float) -> Joined:
     pairs, axes = joints.pairs % len(bodies), joints.contacts.axes
     slots, links = np.zeros(len(joints), SLOT), np.zeros(len(joints), LINK)
     slots["a"], slots["b"], slots["state"] = *pairs.T, np.where(bonded, BOND, SEAT)
-    keys, slots["tie"] = np.unique(pair_keys(*pairs.T, len(bodies)), return_inverse=True)
+    keys, slots["tie"] = np.unique(
+        pair_keys(pairs[:, 0], pairs[:, 1], len(bodies)), return_inverse=True
+    )
     ties, gap = np.zeros(len(keys) + 1, TIE), joints.contacts.gap
     ties["gap"][slots["tie"]] = np.where(gap <= model.scenario.search.distance_m, gap, 0)
     ties["friction"][slots["tie"]] = links["friction"] = joints.friction
@@ -127,7 +129,7 @@ def _bonds(model: Model, joints: Joints) -> Records:
         ductile = (joints.rupture[:, 0] > 0) & joints.plastic.any(axis=1)
         reinforced = ductile & (2 * joints.unloaded[:, TENSION] < joints.unloaded[:, COMPRESSION])
         bonds["strength"], bonds["growth"], bonds["interacts"] = joints.unloaded, joints.friction, 1
-        # An uncracked section is helped by compression within its kern, a stress block twice as much.
+        # Compression helps an uncracked section within its kern, a stress block twice as much.
         bonds["lever"] = contacts.moduli[:, :2] * ((1 + reinforced) / contacts.area)[:, None]
         bonds["rupture"], bonds["softening"] = joints.rupture * ductile[:, None], joints.softening
     bonds["strength"][joints.kind == HINGE, BENDING_U] = _FREE

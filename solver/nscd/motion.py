@@ -29,7 +29,7 @@ LOOK_AHEAD = 2.0  # steps
 def kick(
     clocks: Records, bodies: Records, velocity: Floats, before: Floats, ahead: Floats
 ) -> float:
-    """Also notes how long each body's path will soon be. Returns the sum of mass x speed squared."""
+    """Also notes how long each body's path will soon be. Returns twice the kinetic energy."""
     clock, motion = clocks[0], 0.0
     for k in range(len(bodies)):
         body = bodies[k]

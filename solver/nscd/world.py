@@ -103,6 +103,10 @@ class World:
         if trial:
             self._keep_impulses()
             self.velocity[:] = self.before
+            nothing = tuple(own[:0] for own in self.layout)  # so that the rest is compiled, too
+            crew.run(0, unload_batches, clocks, tables, joined, nothing, self.chunks)
+            drift(clocks, bodies[:0], tables, self.masses, self.spent)
+            self.read_forces()
             return
         self.chunks[:] = 0
         crew.run(links, unload_batches, clocks, tables, joined, self.layout, self.chunks)

@@ -1,0 +1,113 @@
+"""Simulating with contact dynamics, straight to disk. None of this needs Blender."""
+
+import math
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..formats import result as stored
+from ..formats.files import staging
+from ..formats.forces import append_frame
+from ..formats.scenario import write_scenario
+from ..model.errors import InputError
+from ..model.frame import Frame
+from ..model.limits import MOST_FRAMES
+from ..model.model import Model
+from ..model.progress import Work
+from ..results.energy import energies, imbalance
+from ..results.verdict import Rest
+from ..solver.nscd.engine import Engine, start
+from .outcome import Outcome, conclude
+from .timings import Timings
+
+_SAVE_EVERY = 2.0  # s of work: a run that is killed loses no more
+_REPORT_EVERY = 0.05
+
+
+@dataclass(frozen=True)
+class Span:
+    frame_seconds: float
+    seconds: float
+    until_rest: bool = False  # it may end sooner
+
+    @property
+    def frames(self) -> int:
+        """After the first."""
+        return max(math.ceil(self.seconds / self.frame_seconds - 1e-6), 1)
+
+
+def simulate(model: Model, built: dict[str, Any], span: Span, folder: Path) -> Work[None]:
+    """From its first frame on, `folder` holds a whole result, however the run ends."""
+    if span.frames >= MOST_FRAMES:
+        raise InputError(
+            f"{span.seconds:g} s are past the limit of {MOST_FRAMES:,} frames. Simulate a shorter "
+            "time."
+        )
+    timings = Timings(built["timings_s"])
+    with staging(folder) as scratch:
+        with timings.of("start"):
+            engine = yield from start(model, span.frame_seconds)
+        earlier = stored.place_for_earlier(folder, built["warnings"])
+        log = _Log(engine, built)
+        with timings.of("simulate"):
+            log.add_frame(scratch)
+        write_scenario(model.scenario, scratch / stored.SCENARIO)
+        log.save(scratch, finished=False)
+        stored.publish(scratch, folder, earlier)
+    rest, finished = Rest(model) if span.until_rest else None, False
+    saved = reported = time.monotonic()
+    try:
+        for number in range(span.frames):
+            with timings.of("simulate"):
+                for _ in engine.advance():
+                    if time.monotonic() > reported + _REPORT_EVERY:
+                        yield "Simulating", number / span.frames
+                        reported = time.monotonic()
+                frame = log.add_frame(folder)
+            if not np.isfinite(frame.position).all():
+                break
+            if rest and rest.has_come(frame.time, log.outcome.position):
+                break
+            if time.monotonic() > saved + _SAVE_EVERY:
+                log.save(folder, finished=False)
+                saved = time.monotonic()
+        finished = True
+    finally:
+        log.save(folder, finished=finished)
+
+
+class _Log:
+    """What is known of the run at its last whole frame."""
+
+    def __init__(self, engine: Engine, built: dict[str, Any]) -> None:
+        self.engine, self.built = engine, built
+        self.outcome = Outcome(np.empty(0), *[engine.model.bodies.centroid] * 2, *engine.fates())
+        self.measures: dict[str, float] = {}
+
+    def add_frame(self, folder: Path) -> Frame:
+        frame, last = self.engine.frame(), self.outcome
+        append_frame(folder, len(last.times), frame)
+        times, position = np.append(last.times, frame.time), frame.position[: len(last.position)]
+        self.outcome = Outcome(times, last.position, position, *self.engine.fates())
+        self.measures = frame.measures
+        return frame
+
+    def save(self, folder: Path, *, finished: bool) -> None:
+        measures, energy = self.measures, energies(self.measures)
+        summary, record = conclude(self.engine.model, self.built, self.outcome)
+        summary |= {key: measures[key] for key in ("steps", "sweeps", "unconverged_steps")}
+        if np.isfinite(list(energy.values())).all():
+            summary |= {"energy_j": energy, "energy_error": imbalance(energy)}
+            summary["support_reaction_n"] = measures["reaction_z_n"]
+        if short := measures["unconverged_steps"]:
+            summary["warnings"].append(
+                f"{short:,} of {measures['steps']:,} steps did not reach the tolerance, so their "
+                "forces are approximate. For exact ones, raise most_sweeps under [nscd]."
+            )
+        if not finished:
+            reason = f"the run was interrupted at {summary['simulated_s']:g} s"
+            summary |= {"verdict": "inconclusive", "reason": reason}
+        stored.write_result(folder, summary, record)
