@@ -22,7 +22,7 @@ def bridge_gaps(
     distance: float,
 ) -> Work[Contacts]:
     """Add contacts up to `distance`: at the free end of a member or flight, or to what floats."""
-    wide = yield from find_contacts(structure, bodies, faces, distance, soil)
+    wide = yield from find_contacts(structure, bodies, faces, distance, soil, skew=True)
     key = [len(structure) + 1, 1]
     wide = wide.take(np.flatnonzero(~np.isin(wide.pairs @ key, contacts.pairs @ key)))
     sides = np.sort(bodies.half, axis=1)

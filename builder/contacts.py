@@ -28,15 +28,25 @@ from .overlaps import slight_overlap
 from .patches import Patches, merge_patches, transform_polygons
 
 _FACING = np.cos(np.radians(20))  # single faces: those of warped blocks differ this much
+_SKEW = np.cos(np.radians(40))
 _PARALLEL = np.cos(np.radians(3))  # a whole contact: a wedge that opens more is an edge
 _SLACK = 5e-5  # m: 32-bit coordinates round a gap by less
 _BATCH = 60_000  # faces
 
 
 def find_contacts(
-    structure: Structure, bodies: Bodies, faces: Faces, distance: float, soil: Floats
+    structure: Structure,
+    bodies: Bodies,
+    faces: Faces,
+    distance: float,
+    soil: Floats,
+    *,
+    skew: bool = False,
 ) -> Work[Contacts]:
-    """Contacts across gaps up to `distance`, among the elements and with the boxes of `soil`."""
+    """Contacts across gaps up to `distance`, among the elements and with the boxes of `soil`.
+
+    With `skew`, wedges count too, as where a square-cut beam points at a web that runs aslant.
+    """
     low, high = structure.bounds()
     reach = distance + _SLACK
     pairs = overlapping(low - reach / 2, high + reach / 2)
@@ -56,9 +66,9 @@ def find_contacts(
     for rows in list(batches(np.diff(faces.start)[pairs].sum(axis=1), _BATCH)) or [slice(0, 0)]:
         yield "Finding contacts", rows.start / max(len(pairs), 1)
         depth = slight_overlap(bodies, pairs[rows], distance) + _SLACK
-        patches = _patches(faces, *_facing_pairs(bodies, faces, pairs[rows], reach), reach, depth)
-        patches = merge_patches(patches)
-        patches = patches.take(_is_face_contact(patches))
+        facing = _facing_pairs(bodies, faces, pairs[rows], reach, _SKEW if skew else _FACING)
+        patches = merge_patches(_patches(faces, *facing, reach, depth))
+        patches = patches.take(_is_face_contact(patches, skew))
         found.append(
             contacts_from(
                 pairs[rows][patches.pair],
@@ -75,7 +85,7 @@ def find_contacts(
 
 
 def _facing_pairs(
-    bodies: Bodies, faces: Faces, pairs: Ints, reach: float
+    bodies: Bodies, faces: Faces, pairs: Ints, reach: float, cosine: float
 ) -> tuple[Ints, Ints, Ints]:
     """Pairs of faces that look at each other, and the pair of elements that each belongs to."""
     first, pair = _near_faces(bodies, faces, pairs[:, 0], pairs[:, 1], reach)
@@ -86,7 +96,7 @@ def _facing_pairs(
     for rows in batches(np.diff(second_start)[pair], 4 * _BATCH):
         others, which = items_of(second_start, pair[rows])
         trio = np.stack([first[rows][which], second[others], pair[rows][which]])
-        trio = trio[:, dot(faces.axes[trio[0], 2], faces.axes[trio[1], 2]) < -_FACING]
+        trio = trio[:, dot(faces.axes[trio[0], 2], faces.axes[trio[1], 2]) < -cosine]
         a, b, _ = trio
         spread = np.abs(faces.axes[a] @ faces.axes[b, :2].transpose(0, 2, 1))
         apart = np.abs(into(faces.axes[a], faces.centre[b] - faces.centre[a]))
@@ -173,14 +183,14 @@ def _intersections(faces: Faces, a: Ints, b: Ints, frame: Floats) -> Shapes:
     return polygon
 
 
-def _is_face_contact(patches: Patches) -> Bools:
+def _is_face_contact(patches: Patches, skew: bool) -> Bools:
     width, _ = equivalent_rectangle(shapely.area(patches.polygon), shapely.length(patches.polygon))
     parallel = dot(patches.mismatch, patches.mismatch) < 2 - 2 * _PARALLEL
     # Faces that cross, like the flat blocks of a dome, are no open wedge.
     parallel |= patches.gap < patches.wedge / 4
     # Diagonal neighbours that overlap slightly share a strip as wide as the overlap.
     grazing = (width < EDGE_WIDTH - 1.5 * patches.gap) & (patches.share < 0.25)
-    return parallel & (width >= EDGE_WIDTH) & ~grazing
+    return (parallel | skew) & (width >= EDGE_WIDTH) & ~grazing
 
 
 def _blocked(contacts: Contacts, bodies: Bodies) -> Bools:

@@ -21,6 +21,7 @@ class Sections:
     area: Floats
     moduli: Floats
     sides: Floats  # the lengths along u and v
+    in_wall: Bools  # (J,) on the edge of a wall, where shear acts in the wall's plane
 
 
 def find_sections(found: Survey, contacts: Contacts, *, of_elements: bool) -> Sections:
@@ -28,7 +29,8 @@ def find_sections(found: Survey, contacts: Contacts, *, of_elements: bool) -> Se
     if of_elements:
         area, moduli = _shared_section(found.bodies, contacts)
     sides = np.sqrt(12 * contacts.inertia[:, ::-1] / contacts.area[:, None])
-    sections = Sections(*(np.stack([own, own], axis=1) for own in (area, moduli, sides)))
+    area, moduli, sides = (np.stack([own, own], axis=1) for own in (area, moduli, sides))
+    sections = Sections(area, moduli, sides, _on_wall_edges(found.bodies, contacts))
 
     # A rolled section meets a solid through a base plate, which models leave out.
     thin = np.append(thin_sections(found.structure, found.bodies), False)[contacts.pairs]
@@ -45,6 +47,15 @@ def find_sections(found: Survey, contacts: Contacts, *, of_elements: bool) -> Se
     return sections
 
 
+def _on_wall_edges(bodies: Bodies, contacts: Contacts) -> Bools:
+    """A wall is an upright piece that is over twice as wide as it is thick."""
+    across = bodies.axes[np.arange(len(bodies.half)), bodies.half.argmin(axis=1)]
+    sides = np.sort(bodies.half, axis=1)
+    wall = np.append((sides[:, 1] > 2 * sides[:, 0]) & (np.abs(across[:, 2]) < 0.1), False)
+    on_edge = np.abs(into(across[contacts.pairs], contacts.normal)) < 0.1
+    return (wall[contacts.pairs] & on_edge).any(axis=1)
+
+
 def weaker_capacity(
     materials: list[Material], made_of: Ints, sections: Sections, axial: Floats
 ) -> Floats:
@@ -58,6 +69,7 @@ def weaker_capacity(
             sections.moduli[at],
             sections.sides[at],
             axial[at[0]],
+            sections.in_wall[at[0]],
         )
     return both.min(axis=1)
 

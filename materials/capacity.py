@@ -2,21 +2,28 @@
 
 import numpy as np
 
-from ..model.arrays import Floats
+from ..model.arrays import Bools, Floats
 from ..model.joints import BENDING_U, COMPRESSION, SHEAR, TENSION, TORSION
 from ..model.model import Material
 from . import concrete
 
 _WALL = 4  # 9.6.1: a section longer than this many times its thickness is a wall's or a slab's
+_WALL_LINKS = 0.25  # 9.6.3: a wall's level bars, which act as links, over its upright ones
 
 
 def section_capacity(
-    material: Material, area: Floats, moduli: Floats, sides: Floats, axial: Floats
+    material: Material,
+    area: Floats,
+    moduli: Floats,
+    sides: Floats,
+    axial: Floats,
+    in_wall: Bools | bool = False,
 ) -> Floats:
     """(J, 6) in the order of `MODES`, under the static compression `axial`.
 
     `sides` are the section's lengths along u and v. Without reinforcement this is strength x
-    area for the three forces, and strength x section modulus for the three moments.
+    area for the three forces, and strength x section modulus for the three moments. A section
+    `in_wall` is sheared along its length.
     """
     m = material
     strength = np.array([m.compression, m.tension, m.shear, m.bending, m.bending, m.shear])
@@ -38,7 +45,7 @@ def section_capacity(
         )
         capacity[:, column] = np.maximum(capacity[:, column], moment)
 
-    slab = sides.max(axis=1) > _WALL * sides.min(axis=1)
+    slab = (sides.max(axis=1) > _WALL * sides.min(axis=1)) & ~np.array(in_wall)
     height = np.where(slab, sides.min(axis=1), sides.max(axis=1))
     width, depth = area / height, effective_depth(m, height)
     plain = (
@@ -46,7 +53,8 @@ def section_capacity(
         * width
         * depth
     )
-    links = np.where(slab, 0, m.value("link_ratio") * width)
+    ratio = np.maximum(m.value("link_ratio"), _WALL_LINKS * 2 * face / area * in_wall)
+    links = np.where(slab, 0, ratio * width)
     if m.value("link_mm"):
         links[:] = (
             m.value("link_legs", 2)

@@ -119,7 +119,7 @@ class Nscd:
     step_s: float = number(1e-3, 1e-6, 0.02)
     theta: float = number(0.55, 0.5, 1)
     tolerance: float = number(2e-4, 1e-7, 0.1)
-    most_sweeps: int = number(50, 1, 100_000)
+    most_sweeps: int = number(0, 0, 100_000)  # 0: chosen from the model
     restitution: float = number(0.0, 0, 1)
     damping_ratio: float = number(0.03, 0, 1)
     damping_hz: float = number(0.0, 0)  # where that ratio holds; 0: in the shape of the sag

@@ -84,7 +84,8 @@ class _Log:
 
     def __init__(self, engine: Engine, built: dict[str, Any]) -> None:
         self.engine, self.built = engine, built
-        self.outcome = Outcome(np.empty(0), *[engine.model.bodies.centroid] * 2, *engine.fates())
+        at_rest = engine.model.bodies.centroid
+        self.outcome = Outcome(np.empty(0), at_rest, at_rest, *engine.fates())
         self.measures: dict[str, float] = {}
 
     def add_frame(self, folder: Path) -> Frame:

@@ -8,7 +8,6 @@ from typing import Any
 from ..formats import result as stored
 from ..formats.files import staging
 from ..model.errors import InputError
-from ..model.model import Model
 from ..model.progress import Work
 from ..model.result import Result
 from ..results.summary import describe
@@ -66,8 +65,8 @@ def _run_file(source: Source, options: dict[str, Any], scratch: Path, folder: Pa
         from ..scene.files import check_unsaved
 
         check_unsaved()
-    model: Model = yield from model_of_file(source, scenario, timings)
-    summary = describe(model) | {"timings_s": timings.seconds}
+    model = yield from model_of_file(source, scenario, timings)
+    summary: dict[str, Any] = describe(model) | {"timings_s": timings.seconds}
     if not has_blender:
         summary["warnings"].append(f"There is no {stored.SCENE}, because bpy is not installed.")
     span = Span(1 / scenario.fps, scenario.duration_s, until_rest=scenario.seconds is None)

@@ -95,9 +95,8 @@ class TumbledownNscd(bpy.types.PropertyGroup):
     )
     most_sweeps: IntProperty(
         name="Most Sweeps (per step)",
-        description="After these, a step counts as not converged",
-        default=Nscd.most_sweeps,
-        min=1,
+        description="After these, a step counts as not converged. 0: chosen from the model",
+        min=0,
         max=100_000,
     )
     restitution: amount("Restitution (ratio)", "Speed after an impact over that before", 0, 0, 1)

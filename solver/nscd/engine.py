@@ -17,8 +17,6 @@ from .records import BOND, ENERGIES, FIXED, SEAT, TOUCHING
 from .sleep import WATCH_SECONDS, Sleep
 from .world import World
 
-_START = 10  # times the sweeps, and the precision, with which the forces at rest are found
-
 
 def start(
     model: Model, frame_seconds: float, shaking: GroundMotion | None = None
@@ -40,16 +38,7 @@ class Engine:
         self.model, self.world, self.steps_per_frame = model, world, steps
         self.events, self.sleep = Events(model, world, shaking), Sleep(world)
         self.watch_steps = max(round(WATCH_SECONDS / world.clock["step"]), 1)
-        settings = model.scenario.nscd
-        world.clock["most_sweeps"], world.clock["tolerance"] = (
-            settings.most_sweeps * _START,
-            settings.tolerance / _START,
-        )
         world.step(trial=True)
-        world.clock["most_sweeps"], world.clock["tolerance"] = (
-            settings.most_sweeps,
-            settings.tolerance,
-        )
         self.height, self.elastic = world.positions()[:, 2], world.elastic_energy().sum()
 
     def advance(self) -> Iterator[None]:

@@ -16,18 +16,18 @@ _DEBRIS = 2.0  # times its own radius that a body has moved
 class Sleep:
     def __init__(self, world: World) -> None:
         self.world, self.home = world, world.bodies["position"].copy()
-        self.last = self.home, world.bodies["turn"].copy()
+        self.last = self.home, world.bodies["turn"].copy(), np.zeros(len(self.home))
 
     def look(self) -> None:
         """Call this every `WATCH_SECONDS`."""
         world, bodies = self.world, self.world.bodies
         position, turn = bodies["position"].copy(), bodies["turn"].copy()
         moved = length(position - self.last[0]) + 2 * length(turn - self.last[1]) * bodies["radius"]
-        # What swings back within the time is caught by its speed.
-        moved = np.maximum(moved, length(world.velocity[:, :3]) * WATCH_SECONDS / 20)
-        self.last, awake = (position, turn), world.state == AWAKE
+        path = bodies["path"] - self.last[2]  # catches what swings back within the time
+        self.last, awake = (position, turn, bodies["path"].copy()), world.state == AWAKE
         debris = length(position - self.home) > _DEBRIS * bodies["radius"]
-        restless = awake & ~(moved < np.where(debris, _STILL_DEBRIS, _STILL))
+        still = np.where(debris, path < _STILL_DEBRIS, np.maximum(moved, path / 20) < _STILL)
+        restless = awake & ~still
         if restless.sum() == awake.sum():
             return
         slots = world.slots[world.slots["state"] >= TOUCHING]

@@ -20,6 +20,11 @@ _WARM, _RELAX, _EXTRAPOLATE = range(3)
 _ROUND, _TASK = LINE, LINE + 1  # on the board; the task has four entries
 _FEWEST = 12  # batches that are worth sharing
 _RESTART = -1.0
+# Bonds in a slender member carry many times its weight. Measured against all of that, the sweeps
+# would stop while it is still far too soft.
+_BOND_SHARE = 0.01
+# Until so many batches are relaxed, a step costs less than calling its kernels does.
+_CHEAP, _FINER = 400, 0.03
 _SCALE = 2.0**30  # beta travels on the board as a whole number
 
 
@@ -110,9 +115,11 @@ def solve(
         sweeps += 1
         change, size = 0.0, motion
         for batch in range(colours[-1]):
-            change, size = change + sums[batch, 0], size + sums[batch, 1]
+            change += sums[batch, 0]
+            size += sums[batch, 1] * (_BOND_SHARE**2 if work[1][batch] else 1.0)
         residual = (change / size) ** 0.5
-        if not residual > clock.tolerance:
+        cheap = sweeps * colours[-1] < _CHEAP
+        if not residual > clock.tolerance * (_FINER if cheap else 1.0):
             break
         beta = 0.0 if sweeps == 1 else change / last_change if change < last_change else _RESTART
         last_change = change

@@ -21,6 +21,9 @@ from .sweeps import solve
 from .unloading import read_batches, unload_batches
 
 _ALERT = 0.02  # of the typical thickness
+_START = 10  # times the sweeps, and the precision, with which the forces at rest are found
+# Unless the user sets a limit, a small model gets more sweeps: so many batches' worth.
+_SWEEPS, _MOST_SWEEPS, _AFFORDABLE = 50, 1000, 4000
 
 
 def _aligned(*shape: int) -> Floats:
@@ -34,19 +37,20 @@ class World:
     def __init__(
         self, model: Model, bodies: Records, hulls: Hulls, step: float, plane: int
     ) -> None:
-        settings, count = model.scenario.nscd, len(bodies)
+        self.settings = settings = model.scenario.nscd
+        count = len(bodies)
         self.bodies, self.hulls, self.crew = bodies, hulls, Crew(thread_count())
         self.joined = joined = make_links(model, bodies, step)
         self.slots, self.links, self.bonds = joined.slots, joined.links, joined.bonds
         self.joints, self.readings = len(self.slots), np.zeros(len(self.slots), READING)
-        self.friction = np.full(count, np.inf)  # a ball or the ground takes the element's
-        self.friction[: len(model.structure)] = model.groups.friction[model.groups.of_element]
+        friction = model.groups.friction[model.groups.of_element]
+        # Against a ball or the ground, an element has its own.
+        self.friction = np.r_[friction, np.full(count - len(friction), friction.max())]
 
         self.clocks = np.zeros(1, CLOCK)
         self.clock = clock = self.clocks[0]
         clock["step"], clock["plane"], clock["changed"] = step, plane, True
-        for name in ("theta", "restitution", "tolerance", "most_sweeps"):
-            clock[name] = getattr(settings, name)
+        clock["theta"], clock["restitution"] = settings.theta, settings.restitution
         self.frequency = 2 * np.pi * settings.damping_hz or joined.frequency
         # The theta method damps as a dashpot does, which counts toward the stated ratio.
         own = 2 * settings.damping_ratio / self.frequency - (2 * settings.theta - 1) * step
@@ -97,6 +101,12 @@ class World:
         )
         crew.run(
             links, load_batches, clocks, bodies, (self.before, self.masses), joined, self.layout
+        )
+        affordable = min(_AFFORDABLE // max(len(self.layout[1]), 1), _MOST_SWEEPS)
+        most, care = self.settings.most_sweeps or max(affordable, _SWEEPS), _START if trial else 1
+        self.clock["most_sweeps"], self.clock["tolerance"] = (
+            most * care,
+            self.settings.tolerance / care,
         )
         work = self.layout[0], self.layout[2], self.sums, self.motion
         sweeps, self.residual = crew.run(links, solve, clocks, self.colours, motion + 1e-300, work)
@@ -188,7 +198,7 @@ class World:
             NEW,
             -1,
         )
-        own = np.minimum(np.minimum(self.friction[a], self.friction[b]), 10)
+        own = np.minimum(self.friction[a], self.friction[b])
         self.links["friction"][rows] = np.where(tied, self.joined.ties["friction"][tie], own)
 
     def _colour(self) -> None:

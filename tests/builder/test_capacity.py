@@ -97,3 +97,15 @@ def test_floor_loads():
 )
 def test_materials_from_names(name, kind, materials, grade, thickness, expected):
     assert guess_material(name, kind, materials, grade, thickness)[0] == expected
+
+
+def test_a_walls_level_bars_act_as_links_and_a_slabs_do_not():
+    def shear(*size):
+        halves = [box((k * size[0], 0, 0), np.array(size) * (k + 1, 1, 1)) for k in range(2)]
+        return model_of(halves, material="reinforced", supports=["e0"]).joints.capacity[0, 2]
+
+    links = ec2_2004.VRds(
+        0.0025 * 200 * 1000, 1000, 0.9 * 1460, np.degrees(np.arctan(0.4)), 550, gamma_s=1
+    )
+    assert shear(2, 0.2, 1.5) == approx(links)
+    assert shear(2, 1.5, 0.2) < 0.4 * links

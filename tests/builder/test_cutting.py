@@ -4,12 +4,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from manifold3d import Manifold
 from pytest import approx
+from scipy.spatial.transform import Rotation
 
 from helpers import SKEW, model_of, moved, solid
 from tumbledown import InputError
 from tumbledown.builder.colliders import make_colliders
 from tumbledown.geometry.solids import box
 from tumbledown.model.progress import finish
+from tumbledown.model.structure import assemble
 
 I_SECTION = Manifold.cube((6, 0.2, 0.4)) - sum(
     (Manifold.cube((6, 0.095, 0.37)).translate((0, y, 0.015)) for y in (0, 0.105)), Manifold()
@@ -116,3 +118,37 @@ def test_a_steel_section_bears_on_concrete_as_through_a_base_plate():
     ).joints
     steel_area = 0.2 * 0.4 - 0.19 * 0.37
     assert joints.capacity[0, :2] == approx([235e6 * steel_area, 2.8965e6 * 0.2 * 0.4], rel=1e-3)
+
+
+def test_a_square_cut_end_is_bridged_to_a_face_that_runs_aslant():
+    turn = Rotation.from_euler("z", 25, degrees=True).as_matrix()
+    meshes = [moved(box((0, -1, 0), (0.2, 1, 3)), turn), box((-3, -0.05, 2), (-0.08, 0.05, 2.2))]
+    model = model_of(meshes, search={"bridge_m": 0.25})
+    assert model.standing.all()
+    assert model.contacts.area.min() == approx(0.02, rel=0.03)
+
+
+def test_fittings_are_left_out_by_name():
+    meshes = {
+        "wall": box((0, 0, 0), (3, 0.2, 3)),
+        "anchor": box((1, 0.05, 1), (1.05, 0.1, 1.1)),
+        "shim": box((1, 0.05, 3), (1.1, 0.15, 3.1)),
+    }
+    structure = assemble(list(meshes.values()), [{"name": name, "id": name} for name in meshes])
+    found = model_of(structure).structure
+    assert found.names.tolist() == ["wall", "shim"]
+    assert "'anchor'" in found.warnings[0]
+
+
+def test_a_flight_stays_whole_and_reaches_its_floor():
+    parts = [
+        ("IfcSlab", box((0, 0, 0), (4, 4, 0.2))),
+        ("IfcWall", box((0, 0, 0.2), (4, 0.2, 3))),
+        ("IfcStairFlight", box((0, 0.2, 0.3), (4, 3, 0.5))),
+    ]
+    labels = [{"name": kind, "id": kind, "class": kind} for kind, _ in parts]
+    search = {"element_size_m": 1, "bridge_m": 0.25}
+    model = model_of(assemble([mesh for _, mesh in parts], labels), search=search)
+    kinds = np.append(model.structure.labels["class"], "")
+    assert (kinds == "IfcStairFlight").sum() == 1
+    assert ["IfcSlab", "IfcStairFlight"] in kinds[model.contacts.pairs].tolist()

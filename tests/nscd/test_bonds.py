@@ -110,11 +110,11 @@ def test_shear_strength_is_cohesion_and_friction(share, holds):
 
 
 def torn(values, by):
-    """Two heavy cubes, one hanging from the other, which are pulled apart."""
+    """Three light cubes, the highest of which is pulled off."""
     meshes = [box((0, 0, k), (1, 1, k + 1)) for k in range(3)]
     event = [{"kind": "move", "match": "e2", "by_m": [0, 0, by], "over_s": 2}]
     rule = [{"between": ["top", "default"], "material": "glue"}]
-    keys = stone(density_kg_m3=1e-1)
+    keys = stone(density_kg_m3=10)
     keys["materials"]["glue"] = keys["materials"]["stone"] | {"tension_mpa": 0.1, **values}
     group = [{"name": "top", "match": "e2"}]
     engine = engine_of(meshes, event=event, joint=rule, group=group, **keys)

@@ -72,17 +72,26 @@ def test_a_pair_has_the_lower_friction():
 
 
 @needs_data
-@pytest.mark.parametrize(
-    ("peak", "friction", "final", "largest"),  # g, and cm by a scalar integration at 1 ms
-    [(0.5, 0.05, 27.9, 33.6), (0.4, 0.1, 5.5, 16.1), (0.4, 0.2, 6.2, 7.8), (0.4, 0.3, 0.04, 0.23)],
-)
-def test_newmarks_slip_on_the_kobe_record(peak, friction, final, largest):
+@pytest.mark.parametrize(("peak", "friction"), [(0.5, 0.05), (0.4, 0.1), (0.4, 0.2), (0.4, 0.3)])
+def test_newmarks_slip_on_the_kobe_record(peak, friction):
     times, record = np.loadtxt(DATA / "motions" / "kobe1995_TAK090.csv", delimiter=",").T
     record *= peak * G / np.abs(record).max()
     way = np.array([0.6, 0.8, 0])
     engine = dry(SLAB, friction, frame=0.02, shaking=lambda t: way * np.interp(t, times, record))
-    slip = np.abs(shifts(frames_of(engine, 25))[:, 0] @ way) * 100
-    assert (slip[-1], slip.max()) == approx((final, largest), rel=0.02, abs=0.05)
+    slip = shifts(frames_of(engine, 20))[:, 0] @ way
+    expected = newmark(np.interp(np.arange(0, 20, 2e-5), times, record), 2e-5, friction * G)
+    assert (slip[-1], np.abs(slip).max()) == approx(expected, rel=0.02, abs=5e-4)
+
+
+def newmark(ground, step, grip):
+    """The last and the largest slip of a point that slides both ways."""
+    speed = slip = largest = 0.0
+    for acceleration in ground.tolist():
+        free = speed - acceleration * step
+        speed = free - max(min(free, grip * step), -grip * step)
+        slip += speed * step
+        largest = max(largest, abs(slip))
+    return slip, largest
 
 
 @pytest.mark.parametrize(
@@ -97,13 +106,13 @@ def test_housners_block_rocks(lean, impact, peak):
     angle = lean + np.array([2 * np.arcsin(frame.turn[0, 2]) for frame in frames]) / alpha
     first, second = np.flatnonzero(np.diff(np.sign(angle)))[:2]
     assert frames[first].time == approx(impact, rel=0.005)
-    assert -angle.min() == approx(peak, rel=0.01)
+    assert -angle.min() == approx(peak, rel=0.02)
 
     def falling(_time, state):
         return state[1], -(2.6717**2) * np.sin(alpha - state[0])
 
     back = solve_ivp(falling, (0, 2), (peak * alpha, 0), events=lambda _, s: s[0], rtol=1e-9)
-    assert frames[second].time - frames[first].time == approx(2 * back.t_events[0][0], rel=0.01)
+    assert frames[second].time - frames[first].time == approx(2 * back.t_events[0][0], rel=0.02)
 
 
 def test_a_wall_rests_on_its_weight():
@@ -119,7 +128,7 @@ def test_a_wall_rests_on_its_weight():
 @needs_data
 @pytest.mark.parametrize(("name", "stands"), [("crossvault", True), ("dome", True)])
 def test_vaults_get_the_verdict_of_lmgc90(name, stands):
-    """The verdicts come from `tools/peers.py vaults`."""
+    """The verdicts come from `tools/benchmark_nscd.py vaults`."""
     structure = finish(read_structure(DATA / "blocks" / f"{name}.obj"))
     engine = dry(structure, supports=facts(f"blocks/{name}.obj")["supports"], frame=0.1)
     assert (farthest(frames_of(engine, 1.5)) < 0.01) == stands

@@ -40,7 +40,7 @@ def test_nothing_tunnels_through_a_plate_after_a_fall_of_100_m(turn):
 def test_a_convex_solid_comes_to_rest_on_the_floor(turn, sides):
     cone = solid(Manifold.cylinder(0.2, 0.3, 0.15, sides))
     engine = drop(box((-50, -50, -1), (50, 50, 0)), moved(cone, turn, (0, 0, 1)), frame=0.1)
-    last = frames_of(engine, 6)[-1]
+    last = frames_of(engine, 3)[-1]
     assert lowest(engine, last) == approx(0, abs=1e-3)
     assert last.measures["reaction_z_n"] == approx(G * engine.model.mass[1], rel=0.01)
 
@@ -74,7 +74,7 @@ def test_a_ball_wakes_a_sleeper_and_shares_its_momentum():
     engine = engine_of([box((0, 0, 0), (1, 1, 1))], joints="dry", friction=0, event=[event])
     assert frames_of(engine, 0.9)[-1].measures["steps"] == 900
     assert not engine.world.is_awake
-    path = shifts(frames_of(engine, 1.3))
+    path = shifts(frames_of(engine, 1.1))
     speeds = (path[-1] - path[-2])[:, 0] / 0.01
     assert speeds @ [2400, 600] == approx(600 * 20, rel=1e-3)
     assert speeds[0] == approx(4, rel=0.1)

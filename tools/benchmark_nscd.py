@@ -1,0 +1,181 @@
+"""Contact dynamics beside its rivals, and beside itself. Ratios come from one run.
+
+The rivals need Python 3.12 or 3.13; the first run installs them into .venv-rivals.
+"""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rivals import DENSITY, FRICTION, OMEGA, G
+
+import tumbledown
+from tumbledown.formats.structures import read_structure
+from tumbledown.geometry.solids import box
+from tumbledown.model.progress import finish
+from tumbledown.model.scenario import Scenario
+from tumbledown.model.schema import from_table
+from tumbledown.model.structure import Structure
+from tumbledown.model.threads import THREADS
+from tumbledown.pipeline.join import join, survey
+from tumbledown.presets.masonry import brick_wall
+from tumbledown.solver.nscd.engine import Engine, start
+from tumbledown.solver.nscd.sweeps import sweep_by_batch, sweep_by_lane
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV, DATA = ROOT / ".venv-rivals", ROOT.parent / "shared" / "data"
+SHAKE = 0.5  # g
+# Bricks a course and courses; and the rivals that finish a window in minutes, at rest and shaken.
+WALLS = {
+    (5, 6): ("lmgc90 jolt mujoco bullet", "lmgc90 jolt mujoco bullet"),
+    (15, 20): ("lmgc90 jolt mujoco bullet", "jolt mujoco bullet"),
+    (75, 40): ("jolt bullet", "jolt bullet"),
+}
+
+
+def engine_of(structure: Structure, shake: float = 0, threads: int = 1, **keys: Any) -> Engine:
+    THREADS.set(threads)
+    stone = {"base": "stone-masonry", "density_kg_m3": DENSITY, "friction": FRICTION}
+    keys = {"joints": "dry", "material": "s", "materials": {"s": stone}, **keys}
+    keys["nscd"] = {"sleep": False, **keys.get("nscd", {})}
+    scenario = from_table(Scenario, keys, "benchmark")
+    model = join(finish(survey(structure, scenario)), scenario)
+    shaking = (lambda t: np.array([shake * G * np.cos(OMEGA * t), 0, 0])) if shake else None
+    return finish(start(model, 0.01, shaking))
+
+
+def timed(
+    engine: Engine, window: tuple[float, float], clock: Callable[[], float] = time.process_time
+) -> tuple[float, float]:
+    """The cost of a simulated second in the window, and how far a block has moved by its end."""
+    origin, marks = engine.world.positions(), []
+    for until in window:
+        while engine.world.clock["time"] < until - 1e-9:
+            for _ in engine.advance():
+                pass
+        marks.append(clock())
+    moved = np.linalg.norm(engine.world.positions() - origin, axis=1).max()
+    return (marks[1] - marks[0]) / (window[1] - window[0]), float(moved)
+
+
+def rival(name: str, structure: Structure, held: list[str], **job: Any) -> tuple[float, float]:
+    meshes = [(structure.mesh(k), own in held) for k, own in enumerate(structure.names)]
+    if not held:
+        reach = np.abs(structure.vertices).max() + 3
+        meshes.append((box((-reach, -6, -0.5), (reach, 6, 0)), True))
+    blocks = [
+        {"vertices": mesh.vertices.tolist(), "faces": mesh.triangles.tolist(), "held": own}
+        for mesh, own in meshes
+    ]
+    python = sys.executable if name == "bullet" else VENV / "bin" / "python"
+    with tempfile.TemporaryDirectory() as folder:
+        job |= {"engine": name, "blocks": blocks, "outcome": f"{folder}/outcome.json"}
+        command, text = [python, ROOT / "tools" / "rivals.py"], json.dumps(job).encode()
+        subprocess.run(command, input=text, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        return tuple(json.loads(Path(job["outcome"]).read_text()))
+
+
+def install_rivals(python: str) -> None:
+    if not (VENV / "installed").exists():
+        uv = next(path for path in (ROOT / ".venv-uv").glob("*/uv*") if path.stem == "uv")
+        subprocess.run([uv, "venv", "-q", "--clear", "-p", python, VENV], check=True)
+        install = [uv, "pip", "install", "-q", "-p", VENV, "--group", "rivals"]
+        subprocess.run(install, check=True, cwd=ROOT)
+        (VENV / "installed").touch()
+
+
+def walls() -> None:
+    for size, rivals in WALLS.items():
+        wall = brick_wall(*size)
+        for shake, names in zip((0, SHAKE), rivals, strict=True):
+            window = (0.5, 1.0) if shake else (0.1, 0.3)
+            found = {"tumbledown": timed(engine_of(wall, shake), window)}
+            if shake and len(wall) < 1000:
+                exact = {"tolerance": 1e-6, "most_sweeps": 2000}
+                found["converged"] = timed(engine_of(wall, shake, nscd=exact), window)
+            found |= {n: rival(n, wall, [], shake=shake, window=window) for n in names.split()}
+            print(f"{len(wall):,} blocks at {shake} g, from {window[0]} to {window[1]} s")
+            for name, (cost, moved) in found.items():
+                ratio = cost / found["tumbledown"][0]
+                print(f"  {name:11}{cost:9.3f} s/s {ratio:8.1f} times {1e3 * moved:9.4f} mm moved")
+
+
+def vaults() -> None:
+    facts = json.loads((DATA / "facts.json").read_text(encoding="utf-8"))
+    for name in ("blocks/crossvault.obj", "blocks/dome.obj"):
+        structure, held = finish(read_structure(DATA / name)), facts[name]["supports"]
+        ours = timed(engine_of(structure, supports=held), (0, 0.3))
+        theirs = rival("lmgc90", structure, held, shake=0, window=(0, 0.3), alert=0.01)
+        for engine, (cost, moved) in (("tumbledown", ours), ("lmgc90", theirs)):
+            print(f"{name}, 0.3 s: {engine:11}{cost:9.2f} s/s {1e3 * moved:9.3f} mm moved")
+
+
+def sweep_seconds(engine: Engine, sweep: Any) -> float:
+    batches, motion, took = engine.world.layout[0].copy(), engine.world.motion.copy(), []
+    for _ in range(30):
+        before = time.perf_counter()
+        sweep(batches, len(batches), motion)
+        took.append(time.perf_counter() - before)
+    return float(np.median(took))
+
+
+def vectors() -> None:
+    engine = engine_of(brick_wall(75, 40))
+    scalar, vector = (sweep_seconds(engine, own) for own in (sweep_by_lane, sweep_by_batch))
+    print(f"A sweep: scalar {1e3 * scalar:.3f} ms, vector {1e3 * vector:.3f} ms")
+    print(f"{scalar / vector:.1f} times")
+
+
+def threads() -> None:
+    for shake in (0, SHAKE):
+        engines = (engine_of(brick_wall(75, 40), shake, count) for count in (1, 2))
+        one, two = (timed(own, (0.1, 0.6), time.perf_counter)[0] for own in engines)
+        print(f"At {shake} g: one thread {one:.2f} s/s, two {two:.2f} s/s, {one / two:.2f} times")
+
+
+def growth() -> None:
+    found = []
+    for per_course in (250, 2500):
+        engine = engine_of(brick_wall(per_course, 40), SHAKE)
+        sweeps, cost = engine.world.sweeps, timed(engine, (0, 0.03))[0]
+        found.append(0.03 * cost / (engine.world.sweeps - sweeps))
+        print(f"{len(engine.model.structure):,} blocks: {1e3 * found[-1]:.2f} ms a sweep")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"{found[1] / found[0]:.1f} times; at most {peak:.2f} GB, the builder included")
+
+
+def high_rise() -> None:
+    THREADS.set(None)
+    took = {}
+    for engine in ("nscd", "bullet"):
+        with tempfile.TemporaryDirectory() as folder:
+            summary = tumbledown.run("high-rise-collapse", folder, engine=engine).summary
+        took[engine] = summary["timings_s"]["simulate"]
+        fallen = summary["fallen_mass_fraction"]
+        print(f"{engine}: {took[engine]:.0f} s, {summary['verdict']}, {fallen:.0%} fallen")
+    print(f"{took['bullet'] / took['nscd']:.1f} times")
+
+
+def main() -> None:
+    parts = {own.__name__: own for own in (walls, vectors, threads, growth, vaults, high_rise)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default: the first four")
+    parser.add_argument("--python", default=">=3.12,<3.14", help="the Python for the rivals")
+    options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    for name in options.parts or list(parts)[:4]:
+        if name in ("walls", "vaults"):
+            install_rivals(options.python)
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()
