@@ -4,12 +4,12 @@ from typing import Any, TypeAlias
 
 from .algebra import Axes, Vector, add, along, cross, dot, into, out_of, sub
 from .compiling import inlined
-from .lanes import gather, get, put, scatter
+from .lanes import gather, get, prefetch_row, put, scatter
 
 At: TypeAlias = Any  # a cursor
 Six: TypeAlias = tuple[Any, Any, Any, Any, Any, Any]
 
-# Of every link. Each kind's sweep reads one run of rows, which the processor fetches ahead.
+# Of every link. Each kind's sweep reads one run of rows.
 POINTS, GAPS, EASE, GRIP = 0, 8, 12, 20  # contacts: x and y, bias, inverse mobilities, friction
 MOBILITY = 21  # the symmetric 6 x 6 Delassus block
 A, B, FRAME, ARMS, MASSES = 42, 43, 44, 53, 59  # masses: 1 / m and inverse inertia, for a and b
@@ -19,6 +19,13 @@ LEVER, GROWTH, INTERACTS = 130, 132, 133
 WEIGHT = 134  # of each row in the residual
 START, END, SHARES = 140, 146, 152  # relative velocities; a bond's impulses over their limits
 ROWS = 158
+
+
+@inlined
+def fetch_next(at: At, first: int, last: int) -> None:
+    """Some rows of the next batch. The processor does not foresee them by itself."""
+    for row in range(first, last, 2):
+        prefetch_row(at, ROWS + row)
 
 
 @inlined

@@ -12,7 +12,7 @@ from .compiling import inlined, kernel
 from .motion import LOOK_AHEAD
 from .records import ABSENT, CRUMBLED, FIXED, FREE, TOUCHING, Records
 
-_LASTS = 30.0  # steps, at the speed of the moment
+_LASTS = 10.0  # steps, at the speed of the moment
 _SKIN = 0.15  # of a part's thickness
 _SORT_EVERY = 200  # searches
 

@@ -107,6 +107,35 @@ _define(higher, 2, lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
 _define(if_positive, 3, lambda b, t, x, y: b.select(b.fcmp_ordered(">", t, t.type(None)), x, y))
 
 
+def _fetch(builder: Any, pointer: Any, offset: int) -> None:
+    first = builder.bitcast(pointer, ir.IntType(8).as_pointer())
+    kind = ir.FunctionType(ir.VoidType(), [first.type, _INT, _INT, _INT])
+    fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(fetch, [builder.gep(first, [_INT(offset)]), _INT(0), _INT(3), _INT(1)])
+
+
+@intrinsic
+def prefetch(_typing: Any, records: Any, _index: Any) -> Any:
+    """Have the processor fetch a record that will soon be needed. Any index is safe."""
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        array = context.make_array(records)(context, builder, values[0])
+        for offset in (*range(0, records.dtype.size, 64), records.dtype.size - 1):
+            _fetch(builder, builder.gep(array.data, [values[1]]), offset)
+
+    return types.void(records, types.intp), emit
+
+
+@intrinsic
+def prefetch_row(_typing: Any, at: Any, _row_number: Any) -> Any:
+    """The same for two rows of a batch, or of one that follows."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        _fetch(builder, _row(builder, values[0], values[1], at.width), 0)
+
+    return types.void(at, types.intp), emit
+
+
 @intrinsic
 def total(_typing: Any, value: Any) -> Any:
     """The sum of the lanes."""

@@ -61,6 +61,7 @@ def relax_contacts(at: At, velocity: Any, beta: float) -> tuple[float, float]:
     fu = fv = fn = mu = mv = mn = change = size = grip * 0.0
     for point in range(4):
         x, y = get(at, R.POINTS + 2 * point), get(at, R.POINTS + 2 * point + 1)
+        R.fetch_next(at, 28 * point, 28 * point + 28)
         old_u, old_v = _extrapolated(at, 3 * point, beta), _extrapolated(at, 3 * point + 1, beta)
         old_n = _extrapolated(at, 3 * point + 2, beta)
         parting = w[2] + y * w[3] - x * w[4] + get(at, R.GAPS + point)
@@ -148,6 +149,7 @@ def relax_bonds(at: At, velocity: Any, beta: float) -> tuple[float, float]:
     )
     new = old
     for k in range(6):
+        R.fetch_next(at, R.MOBILITY + 20 * k, R.MOBILITY + 20 * k + 20)
         new = plus_column(new, at, R.INVERSE, k, w[k] + get(at, R.COMPLIANCE + k) * old[k])
     most = envelope(at, new)
     excess = w[0] * 0.0

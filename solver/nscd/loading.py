@@ -9,7 +9,7 @@ from .batch import At, agility, ends, frame, get3, get6, packed, put6, relative
 from .compiling import called, inlined, kernel
 from .crew import count_up
 from .frames import carried
-from .lanes import WIDTH, all_lanes, gather, get, higher, if_positive, lower, put, root
+from .lanes import WIDTH, all_lanes, gather, get, higher, if_positive, lower, prefetch, put, root
 from .records import FREE, SEAT, Record, Records
 
 CHUNK = 32  # batches that a thread takes at a time
@@ -40,12 +40,18 @@ def load_batches(
             return
         for batch in range(first, min(first + CHUNK, len(lanes))):
             table, at = batches[batch], all_lanes(batches, batch, 0)
+            fetch_ahead(joined, layout, batch + 2)
+            for lane in range(WIDTH * (batch + 1 < len(lanes))):
+                slot = slots[max(lanes[batch + 1, lane], 0)]
+                prefetch(bodies, slot.a)
+                prefetch(bodies, slot.b)
             if lanes[batch, WIDTH - 1] < 0:
                 _blank(at, len(bodies) - 1, bonded[batch])
             for lane in range(WIDTH):
                 k = lanes[batch, lane]
                 if k < 0:
                     break
+                R.fetch_next(at, 20 * lane, 20 * lane + 20)
                 if bonded[batch]:
                     _load_bond(clock, bodies, slots[k], links[k], bonds[k], table, lane)
                 else:
@@ -57,6 +63,19 @@ def load_batches(
                 _finish_bonds(clock, at)
             else:
                 _finish_contacts(clock, at)
+
+
+@inlined
+def fetch_ahead(
+    joined: tuple[Records, Records, Records], layout: tuple[Floats, Ints, Ints], batch: int
+) -> None:
+    """A colour's links lie scattered in memory."""
+    _, lanes, bonded = layout
+    for lane in range(WIDTH * (batch < len(lanes))):
+        prefetch(joined[0], lanes[batch, lane])
+        prefetch(joined[1], lanes[batch, lane])
+        if bonded[batch]:
+            prefetch(joined[2], lanes[batch, lane])
 
 
 @called

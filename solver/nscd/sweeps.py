@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...model.arrays import Floats, Ints
-from .batch import apply, ends
+from .batch import WEIGHT, A, apply, ends, fetch_next
 from .compiling import called, inlined, kernel
 from .crew import LINE, count_up, peek, raise_to, wait_while
 from .lanes import WIDTH, all_lanes, one_lane
@@ -47,6 +47,7 @@ def _do(job: int, first: int, last: int, beta: float, work: Any) -> None:
     for batch in range(first, last):
         at = all_lanes(batches, batch, 0)
         if job == _WARM:
+            fetch_next(at, A, WEIGHT)
             a, b = ends(at, motion)
             apply(at, motion, a, b, bond_wrench(at) if bonded[batch] else contact_wrench(at))
         elif bonded[batch]:

@@ -9,7 +9,7 @@ from .compiling import called, inlined, kernel
 from .crew import count_up
 from .lanes import WIDTH, all_lanes, gather, get, put, total
 from .laws import bond_wrench, contact_wrench, envelope
-from .loading import CHUNK
+from .loading import CHUNK, fetch_ahead
 from .records import (
     DAMPING,
     FRACTURE,
@@ -47,6 +47,7 @@ def unload_batches(
         spent = energy[first // CHUNK]
         for batch in range(first, min(first + CHUNK, len(lanes))):
             table, at = batches[batch], all_lanes(batches, batch, 0)
+            fetch_ahead(joined, layout, batch + 1)
             a, b = ends(at, tables[1])
             put6(at, R.END, relative(at, a, b))
             if clock.driving:
@@ -62,6 +63,7 @@ def unload_batches(
                 k = lanes[batch, lane]
                 if k < 0:
                     break
+                R.fetch_next(at, 20 * lane, 20 * lane + 20)
                 for own in range(6 if bonded[batch] else 12):
                     links[k].impulse[own] = table[R.IMPULSE + 3 * own, lane]
                 if bonded[batch] and _strain(clock, bonds[k], table, lane, spent):
