@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from itertools import pairwise, product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -212,8 +213,23 @@ def scaling() -> None:
     report("peak memory of the process, GB", large[2] / 2**30, "< 2", "100,000 bricks")
 
 
+def preparation() -> None:
+    """Of the IFC files beside the checkout: mending, overlaps and cutting."""
+    from tumbledown.pipeline.join import model_of_file
+    from tumbledown.pipeline.load import Source, make_scenario
+    from tumbledown.pipeline.timings import Timings
+
+    for path in sorted(Path(__file__).resolve().parents[2].glob("shared/data/ifc/*.ifc")):
+        source, timings = Source(path=path), Timings()
+        work = model_of_file(source, make_scenario(source, None, {}), timings)
+        next(stage for stage, _ in work if stage == "Finding contacts")
+        work.close()
+        read, prepare = timings.seconds["read"], timings.seconds["builder"]
+        report(path.stem, prepare / read, "<= 3", f"{prepare:.1f} s / {read:.1f} s of reading")
+
+
 def main() -> None:
-    parts = {"scaling": scaling, "paper": paper_size, "operators": operators}
+    parts = {own.__name__: own for own in (scaling, paper_size, operators, preparation)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--bricks", type=int, help=argparse.SUPPRESS)

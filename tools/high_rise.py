@@ -22,6 +22,9 @@ def main() -> None:
         "cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; default: all"
     )
     parser.add_argument("--seconds", type=float, help="default: until it rests, 4 s at the most")
+    parser.add_argument(
+        "--engine", default="nscd", help="or bullet, which takes up to an hour a case"
+    )
     parser.add_argument("--keep", metavar="DIR", help="keep the results there")
     options = parser.parse_args()
     for case in options.cases or CASES:
@@ -29,6 +32,7 @@ def main() -> None:
             result = tumbledown.run(
                 "high-rise",
                 f"{options.keep or scratch}/{case}",
+                engine=options.engine,
                 seconds=options.seconds,
                 remove=CORNER,
                 **CASES[case],

@@ -26,6 +26,12 @@ bpy.ops.tumbledown.bake()
 bpy.context.scene.frame_set(75)
 height = bpy.data.objects["slab-3-25"].matrix_world.translation.z
 assert height < 4, f"the roof is still at {height} m"
+bpy.context.scene.tumbledown.engine = "nscd"
+bpy.ops.tumbledown.bake()
+bpy.context.scene.frame_set(75)
+shown = bpy.data.objects["Tumbledown playback"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+height = sum(vertex.co.z for vertex in shown.data.vertices) / len(shown.data.vertices)
+assert height < 2, f"the playback's elements are at {height} m on average"
 for reader in ("ifc", "dxf", "gltf", "stl"):
     __import__(f"bl_ext.user_default.tumbledown.formats.{reader}")
 bpy.ops.preferences.addon_disable(module="bl_ext.user_default.tumbledown")

@@ -1,4 +1,4 @@
-"""Reinforced and steel joints in real Bullet."""
+"""Reinforced and steel joints in real Bullet, and the same slabs under contact dynamics."""
 
 import numpy as np
 import pytest
@@ -42,6 +42,17 @@ SLIDING = {
 def test_two_spans_fail_between_first_yield_and_their_plastic_limit(tmp_path, size, share):
     result = loaded(tmp_path, SPANS, share * 11.66 * MOMENT / 36, size, **SLIDING)
     assert (result.summary["verdict"] == "stands") == (share < 1)
+
+
+@pytest.mark.parametrize("size", [1.0, 0.5])
+@pytest.mark.parametrize("share", [0.95, 1.05])
+def test_contact_dynamics_reaches_both_plastic_limits(tmp_path, size, share):
+    meshes = {"wall": box((-1, -1, -1), (0, 2, 1)), "slab": box((0, 0, 0), (3, 0.5, 0.2))}
+    for result in (
+        loaded(tmp_path, meshes, share * 2 * MOMENT / 3**2, size, 3, engine="nscd"),
+        loaded(tmp_path, SPANS, share * 11.66 * MOMENT / 36, size, 3, engine="nscd", **SLIDING),
+    ):
+        assert (result.summary["verdict"] == "stands") == (share < 1)
 
 
 @pytest.mark.parametrize(("material", "hangs"), [("reinforced", True), ("concrete", False)])
