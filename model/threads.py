@@ -7,4 +7,5 @@ THREADS: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 def thread_count() -> int:
-    return THREADS.get() or os.cpu_count() or 1
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return THREADS.get() or usable or 1

@@ -59,3 +59,15 @@ def test_the_python_examples(scene, tmp_path, monkeypatch, page, written):
 def test_the_reference_names_every_key_of_a_summary():
     page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     assert [key for key in tumbledown.build("arch") if f"`{key}`" not in page] == []
+
+
+def test_a_stored_run_of_contact_dynamics_opens_and_bakes_again(scene):
+    folder = STORED.with_name("format-1-nscd")
+    result = tumbledown.load_result(folder)
+    assert result.history["reaction_z_n"][0] == approx(1.32 * 2400 * 9.81, rel=1e-3)
+    assert result.joint_forces.shape == (37, 4, 6)
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "scene.blend"))
+    bpy.ops.tumbledown.bake()
+    assert "global collapse" in bpy.context.scene.tumbledown.built["summary"]
+    bpy.ops.tumbledown.clear()
+    assert sorted(bpy.data.objects.keys()) == ["left", "lintel", "right"]

@@ -58,7 +58,7 @@ def test_a_joint_holds_at_0_9_and_breaks_at_1_1(tmp_path, mode, turn, key, stres
         tmp_path,
         meshes,
         {key: stress / load / 1e6},
-        bullet={"fps": fps},
+        fps=fps,
         event=[tilt_to(-pose[:, 2])],
     )
     distance = np.linalg.norm(travel(result, "beam"))
