@@ -10,9 +10,31 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .model.errors import InputError
     from .model.result import Result
-    from .pipeline.api import build, export, list_presets, load_result, run
+    from .pipeline.api import (
+        build,
+        check,
+        export,
+        list_presets,
+        load_result,
+        measure,
+        render,
+        report,
+        run,
+    )
 
-__all__ = ["InputError", "Result", "build", "export", "list_presets", "load_result", "run"]
+__all__ = [
+    "InputError",
+    "Result",
+    "build",
+    "check",
+    "export",
+    "list_presets",
+    "load_result",
+    "measure",
+    "render",
+    "report",
+    "run",
+]
 _HOMES = {"InputError": ".model.errors", "Result": ".model.result"}
 
 

@@ -37,13 +37,13 @@ def make_schedule(found: Survey, joints: Joints, scenario: Scenario) -> Schedule
             removed_at = np.minimum(removed_at, _in_turn(event, found.bodies.centroid, elements[k]))
         elif isinstance(event, Cut):
             cut_at = np.minimum(cut_at, _in_turn(event, joints.anchor, affected[k]))
-    crumbles = _crushed_members(found.bodies, joints)
+    crumbles = crushed_members(found.bodies, joints)
     return Schedule(
         elements, affected, removed_at, cut_at, np.where(scenario.crumble, crumbles, -1)
     )
 
 
-def _crushed_members(bodies: Bodies, joints: Joints) -> Ints:
+def crushed_members(bodies: Bodies, joints: Joints) -> Ints:
     """For each joint on the end of a column or strut, that member."""
     member, area, sides = element_sections(bodies, joints.pairs, joints.contacts.axes)
     slender = bodies.volume[member] / area > 2 * sides.max(axis=1)

@@ -7,6 +7,7 @@ import numpy as np
 from ..model.arrays import Bools, Floats, into, unit
 from ..model.events import Strike
 from ..model.joints import Bodies
+from ..model.model import Model
 
 _STEEL = 7850
 
@@ -22,3 +23,13 @@ def ball_start(bodies: Bodies, targets: Bools, event: Strike) -> tuple[Floats, f
     ends = [(way * (bodies.half[targets] + radius) - start) / ray for way in (1, -1)]
     near, far = np.min(ends, axis=0).max(axis=1), np.max(ends, axis=0).min(axis=1)
     return middle - heading * (far[near < far].max(initial=0) + 0.01), radius
+
+
+def balls_of(model: Model) -> Floats:
+    """For each strike: its ball's start, radius and time."""
+    found = []
+    for event, elements in zip(model.scenario.event, model.schedule.elements, strict=True):
+        if isinstance(event, Strike):
+            centre, radius = ball_start(model.bodies, elements, event)
+            found.append([*centre, radius, event.at_s])
+    return np.reshape(found, (-1, 5))

@@ -4,15 +4,40 @@ import io
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from ..materials.library import built_in_names, find_material
 from ..model.errors import InputError
+from ..model.quantities import QUANTITIES
 from ..pipeline import api
-from .output import print_rows, report, working
+from .flags import (
+    AllowLarge,
+    Distance,
+    Engine,
+    Folder,
+    Friction,
+    Joints,
+    Json,
+    Material,
+    NoPrepare,
+    NoReport,
+    NoSleep,
+    Plane,
+    Remove,
+    Scale,
+    Size,
+    Source,
+    Support,
+    Threads,
+    Thresholds,
+    Tilt,
+    Up,
+    options_of,
+)
+from .output import print_paths, print_rows, print_summary, working
 
 app = typer.Typer(
     help="Shows whether a building stands, and how it falls.",
@@ -21,49 +46,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-Source = Annotated[
-    str,
-    Argument(
-        metavar="SOURCE", help="An IFC, .blend, OBJ, STL, glTF, DXF or scenario file, or a preset."
-    ),
-]
-Material = Annotated[
-    str | None, Option(metavar="NAME", help="Of all elements; see `tumbledown materials`.")
-]
-Joints = Annotated[str | None, Option(metavar="fixed|hinge|point|dry", help="How all joints hold.")]
-Friction = Annotated[float | None, Option(metavar="MU", help="In place of the materials' own.")]
-Thresholds = Annotated[
-    str | None, Option(metavar="directional|single", help="Strengths a joint has.")
-]
-Support = Annotated[
-    list[str] | None, Option(metavar="SELECTOR", help="Elements that stay in place.")
-]
-Remove = Annotated[
-    list[str] | None, Option(metavar="SELECTOR", help="Elements that vanish at 0 s.")
-]
-Tilt = Annotated[float | None, Option(metavar="DEGREES", help="Gravity leans toward +X.")]
-Scale = Annotated[float | None, Option(metavar="M", help="Metres in one unit of the file.")]
-Up = Annotated[str | None, Option(metavar="y|z", help="The file's axis that points up.")]
-Distance = Annotated[float | None, Option(metavar="M", help="The widest gap that a joint bridges.")]
-Size = Annotated[
-    float | None,
-    Option(metavar="M", help="Cut elements to this size; 0 keeps them whole. IFC: 1.5."),
-]
-NoPrepare = Annotated[bool, Option("--no-prepare", help="Take the meshes as they are.")]
-AllowLarge = Annotated[bool, Option("--allow-large", help="Go on past 200,000 constraints.")]
-Threads = Annotated[int | None, Option(metavar="N", help="Default: all cores. Bullet uses one.")]
-NoSleep = Annotated[
-    bool, Option("--no-sleep", help="Keep resting elements awake, as Bullet always does.")
-]
-Engine = Annotated[
-    str | None, Option(metavar="bullet|nscd", help="Blender's solver, or contact dynamics.")
-]
-Plane = Annotated[
-    str | None, Option(metavar="x|y[=M]", help="Analyse only the section across this axis (nscd).")
-]
-NoReport = Annotated[bool, Option("--no-report", help="Write data only, as every run does so far.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 
 
 @app.command()
@@ -95,8 +77,8 @@ def build(
 ) -> None:
     """Find the joints and build their constraints."""
     with working() as show:
-        summary = api.build(source, output, progress=show, **_options(context.params))
-    report(summary, [str(output.resolve())] if output else [], as_json=as_json)
+        summary = api.build(source, output, progress=show, **options_of(context.params))
+    print_summary(summary, [str(output.resolve())] if output else [], as_json=as_json)
 
 
 @app.command()
@@ -129,22 +111,127 @@ def run(
     no_report: NoReport = False,
     as_json: Json = False,
 ) -> None:
-    """Build, simulate, and write a summary and a baked .blend."""
+    """Build, simulate, and write a summary, a report and a baked .blend."""
     with working() as show:
-        result = api.run(source, output, progress=show, **_options(context.params))
-    files = (result.folder.resolve() / name for name in ("summary.json", "scene.blend"))
-    report(result.summary, [str(path) for path in files if path.exists()], as_json=as_json)
+        result = api.run(
+            source, output, progress=show, report=not no_report, **options_of(context.params)
+        )
+    print_summary(result.summary, _written(result.folder), as_json=as_json)
+
+
+@app.command()
+def check(
+    context: typer.Context,
+    source: Source,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="Store it, with a report.")
+    ] = None,
+    periods: Annotated[int, Option(metavar="N", help="Also find so many natural periods.")] = 0,
+    tilt_limit: Annotated[
+        bool, Option("--tilt-limit", help="Also find the tilt at which it fails.")
+    ] = False,
+    toward: Annotated[
+        float, Option(metavar="DEGREES", help="Of that tilt, from +X toward +Y.")
+    ] = 0,
+    engine: Engine = None,
+    plane: Plane = None,
+    material: Material = None,
+    joints: Joints = None,
+    friction: Friction = None,
+    thresholds: Thresholds = None,
+    support: Support = None,
+    remove: Remove = None,
+    tilt: Tilt = None,
+    scale: Scale = None,
+    up: Up = None,
+    element_size: Size = None,
+    search_distance: Distance = None,
+    no_prepare: NoPrepare = False,
+    allow_large: AllowLarge = False,
+    threads: Threads = None,
+    no_sleep: NoSleep = False,
+    no_report: NoReport = False,
+    as_json: Json = False,
+) -> None:
+    """Tell whether it stands, without simulating."""
+    with working() as show:
+        summary = api.check(
+            source,
+            output,
+            periods=periods,
+            tilt_limit=tilt_limit,
+            toward_degrees=toward,
+            progress=show,
+            report=not no_report,
+            **options_of(context.params),
+        )
+    print_summary(summary, _written(output) if output else [], as_json=as_json)
+
+
+@app.command()
+def report(folder: Folder, as_json: Json = False) -> None:
+    """Write a result's report.html and measures.json."""
+    with working() as show:
+        page = api.report(folder, progress=show)
+    summary, measures = api.load_result(folder).summary, page.with_name("measures.json")
+    if as_json:
+        summary |= json.loads(measures.read_text(encoding="utf-8"))
+    print_summary(summary, [str(own.resolve()) for own in (measures, page)], as_json=as_json)
+
+
+@app.command()
+def render(
+    folder: Folder,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help=".mp4 or .png. Default: in DIR.")
+    ] = None,
+    colour: Annotated[
+        str, Option("--colour", "--color", metavar="BY", help=f"{', '.join(QUANTITIES)}.")
+    ] = "material",
+    seconds: Annotated[
+        float | None, Option(metavar="S", help="Of a still. Default: the end.")
+    ] = None,
+    size: Annotated[tuple[int, int], Option(metavar="WIDTH HEIGHT", help="In pixels.")] = (
+        1280,
+        720,
+    ),
+    speed: Annotated[float, Option(metavar="RATIO", help="Below 1 is slow motion.")] = 1,
+) -> None:
+    """Render a video or a still of a result."""
+    if output is None:
+        still = seconds is not None or len(api.load_result(folder).times_s) == 1
+        output = folder / ("still.png" if still else "video.mp4")
+    with working() as show:
+        paths = api.render(
+            folder, output, colour=colour, seconds=seconds, size=size, speed=speed, progress=show
+        )
+    print_paths(paths)
 
 
 @app.command()
 def export(
-    source: Source,
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="An .ifc to write.")],
+    source: Annotated[
+        str, Argument(metavar="DIR|SOURCE", help="A result; for .ifc, a preset or mesh file.")
+    ],
+    output: Annotated[
+        Path,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help=".csv, .glb, .abc, .usdc, .pvd (ParaView), .ply (the breaks) or .ifc.",
+        ),
+    ],
 ) -> None:
-    """Write a preset or a mesh file as IFC."""
-    with working():
-        api.export(source, output)
-    print(f"Wrote {output.resolve()}")
+    """Write a result, or a model, for another program."""
+    with working() as show:
+        paths = api.export(source, output, progress=show)
+    print_paths(paths)
+
+
+def _written(folder: Path) -> list[str]:
+    paths = (folder.resolve() / name for name in ("summary.json", "scene.blend", "report.html"))
+    return [str(path) for path in paths if path.exists()]
 
 
 @app.command()
@@ -167,30 +254,6 @@ def materials(
         )
     else:
         print("\n".join(built_in_names()))
-
-
-def _options(flags: dict[str, Any]) -> dict[str, Any]:
-    same = ("engine", "seconds", "material", "joints", "friction", "thresholds", "remove", "tilt")
-    options = {key: flags.get(key) for key in (*same, "scale", "up", "threads")}
-    search = {
-        "distance_m": flags["search_distance"],
-        "element_size_m": flags["element_size"],
-        "prepare": False if flags["no_prepare"] else None,
-    }
-    if flags["plane"]:
-        axis, _, place = flags["plane"].lower().partition("=")
-        try:
-            search |= {"plane": axis.strip(), "plane_at_m": float(place) if place else None}
-        except ValueError:
-            raise InputError(
-                f"--plane {flags['plane']} names no place. Write it as y=2.5."
-            ) from None
-    return options | {
-        "supports": flags["support"],
-        "search": {key: value for key, value in search.items() if value is not None},
-        "bullet": {"allow_large": True} if flags["allow_large"] else {},
-        "nscd": {"sleep": False} if flags["no_sleep"] else {},
-    }
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -4,8 +4,9 @@ import ctypes
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -21,6 +22,9 @@ _ROWS = {
     "fallen_mass_fraction": ("Fallen mass", "{:.1%}"),
     "joints_broken": ("Joints broken", "{:,}"),
     "support_reaction_n": ("Support reaction", "{:,.0f} N"),
+    "max_utilisation": ("Highest utilisation", "{:.2f}"),
+    "tilt_limit_degrees": ("Fails at a tilt of", "{:.2f} degrees"),
+    "acceleration_limit_g": ("Or sideways at", "{:.3f} g"),
     "elements": ("Elements", "{:,}"),
     "joints": ("Joints", "{:,}"),
     "constraints": ("Constraints", "{:,}"),
@@ -59,22 +63,35 @@ def working() -> Iterator[Callable[[str, float], None]]:
         os.close(kept)
 
 
-def report(summary: dict[str, Any], written: list[str], *, as_json: bool) -> None:
+def print_summary(summary: dict[str, Any], written: list[str], *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(summary))
         return
     rows = [
         (name, form.format(summary[key]))
         for key, (name, form) in _ROWS.items()
-        if summary.get(key, "") != ""
+        if summary.get(key) not in ("", None)
     ]
+    if "tilt_limit_degrees" in summary and summary["tilt_limit_degrees"] is None:
+        rows.append(("Fails at a tilt of", "none up to 89 degrees"))
+    if summary.get("periods_s"):
+        rows.append(
+            ("Natural periods", f"{', '.join(f'{own:.3g}' for own in summary['periods_s'])} s")
+        )
+    for joint in summary.get("most_used", ())[:3]:
+        used = f"{joint['utilisation']:.2f} in {joint['mode']}"
+        rows.append(("Most used joint", f"{used}: {' / '.join(joint['between'])}"))
     print_rows([*rows, ("Took", f"{sum(summary['timings_s'].values()):.1f} s")])
     for warning in summary["warnings"][:_MOST_WARNINGS]:
         print(f"Warning: {warning}")
     if (more := len(summary["warnings"]) - _MOST_WARNINGS) > 0:
         print(f"{more} more warnings are in the JSON summary (--json).")
-    for path in written:
-        print(f"Wrote {path}")
+    print_paths(written)
+
+
+def print_paths(paths: Sequence[str | Path]) -> None:
+    for path in paths:
+        print(f"Wrote {Path(path).resolve()}")
 
 
 def print_rows(rows: list[tuple[str, ...]]) -> None:

@@ -68,3 +68,26 @@ def staging(folder: Path) -> Iterator[Path]:
             for path in new:
                 path.rmdir()
         raise
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    (unfinished := path.with_name(f".unfinished-{path.name}")).write_bytes(data)
+    os.replace(unfinished, path)
+
+
+def keep_earlier(path: Path) -> list[str]:
+    """Move a file that is in the way to a numbered backup, as Blender does. Returns a note."""
+    if not path.exists():
+        return []
+    backups = (path.with_name(f"{path.name}{k}") for k in range(1, 10**6))
+    os.replace(path, backup := next(own for own in backups if not own.exists()))
+    return [f"The earlier {path.name} was kept as {backup}."]
+
+
+def move_in(scratch: Path, folder: Path) -> tuple[list[Path], list[str]]:
+    """Move all that was staged into place. Returns the paths, and notes of what was kept."""
+    paths, notes = [folder / own.name for own in sorted(scratch.iterdir())], []
+    for path in paths:
+        notes += keep_earlier(path)
+        os.replace(scratch / path.name, path)
+    return paths, notes

@@ -12,6 +12,8 @@ import numpy as np
 from ..model.arrays import Bools, Floats, Ints, Texts
 from ..model.errors import InputError
 from ..model.result import Result
+from ..model.subject import Subject
+from .files import replace_file
 from .packing import pack, unpack
 
 FORMAT = 1
@@ -24,7 +26,20 @@ FORCES = {
     "vertical_forces_n": "vertical_forces.npy",
     "history": "history.npy",
 }
-FILES = (SUMMARY, SCENE, RECORD, SCENARIO, FRAMES, BALLS, CONTACTS, *FORCES.values())
+SUBJECT, REPORT, MEASURES = "model.npz", "report.html", "measures.json"
+FILES = (
+    SUMMARY,
+    SUBJECT,
+    REPORT,
+    MEASURES,
+    SCENE,
+    RECORD,
+    SCENARIO,
+    FRAMES,
+    BALLS,
+    CONTACTS,
+    *FORCES.values(),
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +57,9 @@ class Record:
     joint_axes: Floats
     broken_at_s: Floats
     broken_in: Texts
+    break_energy_j: Floats | None
+    utilisation: Floats | None
+    governing_mode: Texts | None
 
 
 def append_rows(path: Path, rows: Any) -> None:
@@ -64,17 +82,12 @@ def append_poses(path: Path, position: Floats, quaternion: Floats) -> None:
 
 
 def write_result(folder: Path, summary: dict[str, Any], record: Record) -> None:
-    _replace(folder / RECORD, pack(record))
+    replace_file(folder / RECORD, pack(record))
     write_summary(folder, summary)
 
 
 def write_summary(folder: Path, summary: dict[str, Any]) -> None:
-    _replace(folder / SUMMARY, (json.dumps(summary, indent=2) + "\n").encode())
-
-
-def _replace(path: Path, data: bytes) -> None:
-    (unfinished := path.with_name(f".unfinished-{path.name}")).write_bytes(data)
-    os.replace(unfinished, path)
+    replace_file(folder / SUMMARY, (json.dumps(summary, indent=2) + "\n").encode())
 
 
 def place_for_earlier(folder: Path, warnings: list[str]) -> Path | None:
@@ -100,6 +113,21 @@ def _move(names: tuple[str, ...], source: Path, target: Path) -> None:
             os.replace(source / name, target / name)
 
 
+def read_poses(result: Result) -> list[Floats]:
+    """The elements' frames, and the balls' if there are any."""
+    paths = [path for name in (FRAMES, BALLS) if (path := result.folder / name).exists()]
+    return [np.load(path, mmap_mode="r")[: len(result.times_s)] for path in paths]
+
+
+def read_subject(folder: Path) -> Subject:
+    try:
+        return unpack(Subject, (folder / SUBJECT).read_bytes())
+    except Exception as error:
+        raise InputError(
+            f"{folder / SUBJECT} is missing or damaged ({error}). Run again."
+        ) from None
+
+
 def read_result(folder: Path) -> Result:
     """Of a run that was killed, or still goes on, the frames that its record knows of."""
     try:
@@ -109,8 +137,9 @@ def read_result(folder: Path) -> Result:
         record = unpack(Record, (folder / RECORD).read_bytes())
         known = len(record.times_s)
         frames, forces = np.load(folder / FRAMES, mmap_mode="r")[:known], {}
-        if summary["engine"] != "bullet":
-            forces = {k: np.load(folder / own, mmap_mode="r")[:known] for k, own in FORCES.items()}
+        for key in list(FORCES)[: {"bullet": 0, "statics": 2}.get(summary["engine"])]:
+            forces[key] = np.load(folder / FORCES[key], mmap_mode="r")[:known]
+        if "history" in forces:
             pressed = forces["history"]["active_contacts"].sum()
             forces["contacts"] = np.load(folder / CONTACTS, mmap_mode="r")[:pressed]
     except InputError:

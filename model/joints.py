@@ -87,6 +87,46 @@ class Contacts:
 
 
 @dataclass(frozen=True)
+class Envelope:
+    """The forces that joints can carry together."""
+
+    strength: Floats  # (J, 6) in the order of MODES, with no axial force
+    lever: Floats  # (J, 2) bending strength gained for each unit of compression
+    growth: Floats  # and shear strength
+    interacts: Floats  # 1 where one mode takes from another's strength
+
+    def limits(self, forces: Floats) -> Floats:
+        """(J, 6) in the order of MODES, given the axial ones of the forces."""
+        pressed, most = np.maximum(-forces[:, 2:3], 0), self.strength.copy()
+        crushing, bending = most[:, [COMPRESSION]], most[:, BENDING_U:TORSION]
+        uncrushed = np.maximum(1 - self.interacts[:, None] * pressed / (crushing + 1e-9), 1e-3)
+        near_crushing = np.maximum(bending, self.lever * crushing) * uncrushed
+        most[:, BENDING_U:TORSION] = np.minimum(bending + self.lever * pressed, near_crushing)
+        most[:, SHEAR] += self.growth * pressed[:, 0]
+        most[:, TORSION] += self.growth * pressed[:, 0] * self.lever.min(axis=1)
+        return most
+
+    def usage(self, forces: Floats) -> tuple[Floats, Ints]:
+        """Each joint's utilisation and governing mode. Tension and bending add up."""
+        axial, shear = forces[:, 2], np.hypot(forces[:, 0], forces[:, 1])
+        demand = np.column_stack([-axial, axial, shear, np.abs(forces[:, 3:])]).clip(0)
+        shares = demand / np.maximum(self.limits(forces), 1e-9)
+        adding = np.isin(np.arange(6), (TENSION, BENDING_U, BENDING_V))
+        together = shares[:, adding].sum(axis=1) * self.interacts
+        mode = np.where(
+            together > shares.max(axis=1), (shares * adding).argmax(axis=1), shares.argmax(axis=1)
+        )
+        return np.maximum(together, shares.max(axis=1)), mode
+
+    def where(self, rows: Bools, other: "Envelope") -> "Envelope":
+        """With some rows from another."""
+        mixed = {key: own.copy() for key, own in vars(self).items()}
+        for key, own in mixed.items():
+            own[rows] = getattr(other, key)[rows]
+        return Envelope(**mixed)
+
+
+@dataclass(frozen=True)
 class Joints:
     """A row for each contact that holds something."""
 

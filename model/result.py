@@ -26,6 +26,9 @@ class Result:
     joint_axes: Floats  # (joints, 3, 3) u, v and the normal, as rows
     broken_at_s: Floats  # for each joint; NaN if it held, was dry or was removed
     broken_in: Texts  # the mode
+    break_energy_j: Floats | None  # what each joint took; None under Bullet, as the next two
+    utilisation: Floats | None  # each joint's highest
+    governing_mode: Texts | None  # at that moment
     # Bullet reports none of these.
     joint_forces: Floats | None = None  # (frames, joints, 6) N and N m on those axes
     vertical_forces_n: Floats | None = None  # (frames, elements)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from .errors import InputError
 from .events import Event
 from .schema import number
 
@@ -84,6 +85,21 @@ class JointRule:
 
 
 @dataclass(frozen=True)
+class Zone:
+    """A neighbour or a street, to measure what reaches it. It stops nothing."""
+
+    name: str
+    outline_m: tuple[tuple[float, float], ...]  # in plan; two points are a rectangle's corners
+    height_m: float = number(2.0, 0)  # above the ground
+
+    def __post_init__(self) -> None:
+        if min(len({point[k] for point in self.outline_m}) for k in (0, 1)) < 2:
+            raise InputError(
+                f"The zone '{self.name}' has no area. Give two opposite corners, or an outline."
+            )
+
+
+@dataclass(frozen=True)
 class Search:
     """How contacts are found. Changing any of this takes a new build."""
 
@@ -153,6 +169,7 @@ class Scenario:
     joint: tuple[JointRule, ...] = ()
     load: tuple[Load, ...] = ()
     event: tuple[Event, ...] = ()
+    zone: tuple[Zone, ...] = ()
 
     @property
     def duration_s(self) -> float:

@@ -16,6 +16,7 @@ _LISTS = [
     ("group", "Group", "Elements that are made alike: the selected objects, if there are any"),
     ("joint", "Joint Rule", "A mortar, or permissible forces, between two groups"),
     ("load", "Load", "A load on floors: the selected objects, if there are any"),
+    ("zone", "Zone", "A neighbour or a street: the active mesh, if it is selected"),
     ("materials", "Material", "Your own, starting from the default material's values"),
 ]
 
@@ -56,6 +57,8 @@ class TUMBLEDOWN_OT_add_entry(_Quick, bpy.types.Operator):
     def act(self, context: Any) -> None:
         entry = add_item(context.scene, self.where)
         selected = list(context.view_layer.objects.selected)
+        if self.where == "zone" and context.active_object in selected:
+            entry.name = entry.mesh = context.active_object.name
         if selected and self.where in ("event", "group", "load"):
             entry.match = selection.selector_for(context.scene, selected)
 

@@ -12,7 +12,7 @@ from ..presets.catalogue import PRESETS
 from .working import Working
 
 
-class _Browsing(Working):
+class Browsing(Working):
     filepath: StringProperty(name="File", description="The file's path", subtype="FILE_PATH")
     browsed: BoolProperty(
         name="Browsed", description="Chosen by hand", options={"HIDDEN", "SKIP_SAVE"}
@@ -33,20 +33,20 @@ class _Browsing(Working):
         return self.start(context)
 
 
-def _only(pattern: str) -> Any:
+def only(pattern: str) -> Any:
     return StringProperty(
         name="Filter", description="Files to list", default=pattern, options={"HIDDEN"}
     )
 
 
-class TUMBLEDOWN_OT_import_model(_Browsing, bpy.types.Operator):
+class TUMBLEDOWN_OT_import_model(Browsing, bpy.types.Operator):
     bl_idname = "tumbledown.import_model"
     bl_label = "Import Model"
     bl_description = (
         "Import the structure of an IFC, OBJ, STL, glTF or DXF file, an object an element"
     )
 
-    filter_glob: _only("*.ifc;*.ifczip;*.zip;*.obj;*.stl;*.gltf;*.glb;*.dxf")
+    filter_glob: only("*.ifc;*.ifczip;*.zip;*.obj;*.stl;*.gltf;*.glb;*.dxf")
     scale: FloatProperty(
         name="Scale (m per unit)",
         description="0: as the file says, or else metres",
@@ -91,12 +91,12 @@ class TUMBLEDOWN_OT_add_preset(Working, bpy.types.Operator):
         )
 
 
-class TUMBLEDOWN_OT_load_scenario(_Browsing, bpy.types.Operator):
+class TUMBLEDOWN_OT_load_scenario(Browsing, bpy.types.Operator):
     bl_idname = "tumbledown.load_scenario"
     bl_label = "Load Scenario"
     bl_description = "Replace the panel's settings with those of a scenario file"
 
-    filter_glob: _only("*.toml")
+    filter_glob: only("*.toml")
     with_model: BoolProperty(
         name="Import Its Model",
         description="Also import the model, unless it is a .blend",
@@ -116,13 +116,13 @@ class TUMBLEDOWN_OT_load_scenario(_Browsing, bpy.types.Operator):
         )
 
 
-class TUMBLEDOWN_OT_save_scenario(_Browsing, bpy.types.Operator):
+class TUMBLEDOWN_OT_save_scenario(Browsing, bpy.types.Operator):
     bl_idname = "tumbledown.save_scenario"
     bl_label = "Save Scenario"
     bl_description = "Write the panel's settings as a scenario file that runs this .blend"
     bl_options = set()
 
-    filter_glob: _only("*.toml")
+    filter_glob: only("*.toml")
     check_existing: BoolProperty(
         name="Check Existing",
         description="Warn before overwriting",

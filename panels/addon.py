@@ -4,15 +4,17 @@ from typing import Any
 
 import bpy
 
-from ..operators import editing, files, simulation
+from ..operators import editing, files, results, simulation
 from ..scene import registration
-from . import main, settings, strengths
+from . import main, outcome, settings, strengths
 
 CLASSES = (
     *simulation.CLASSES,
     *files.CLASSES,
     *editing.CLASSES,
+    *results.CLASSES,
     *main.CLASSES,
+    *outcome.CLASSES,
     *strengths.CLASSES,
     *settings.CLASSES,
 )

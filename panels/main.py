@@ -6,10 +6,12 @@ from typing import Any
 import bpy
 
 from ..operators.working import progress
+from ..scene.marks import RESULT
 from ..scene.settings import is_stale
-from .widgets import InSidebar, fields, paragraph
+from .widgets import InSidebar, fields, paragraph, rows
 
 _MOST_WARNINGS = 6
+_COUNTS = ("elements", "joints", "constraints")
 
 
 class TUMBLEDOWN_PT_main(InSidebar, bpy.types.Panel):
@@ -17,6 +19,11 @@ class TUMBLEDOWN_PT_main(InSidebar, bpy.types.Panel):
 
     def draw(self, context: Any) -> None:
         layout, settings = self.layout, context.scene.tumbledown
+        if RESULT in context.scene:
+            if progress:
+                layout.progress(text=f"{progress[0][0]} (Esc cancels)", factor=progress[0][1])
+            layout.operator("tumbledown.back", icon="BACK")
+            return
         row = layout.row(align=True)
         row.operator("tumbledown.import_model", text="Import", icon="IMPORT")
         row.operator_menu_enum("tumbledown.add_preset", "preset", text="Preset", icon="HOME")
@@ -28,6 +35,9 @@ class TUMBLEDOWN_PT_main(InSidebar, bpy.types.Panel):
         else:
             row.operator("tumbledown.build", icon="RIGID_BODY_CONSTRAINT")
         layout.operator("tumbledown.prepare", icon="MOD_EXPLODE")
+        row = layout.row(align=True)
+        row.operator("tumbledown.check").without_selected = False
+        row.operator("tumbledown.check", text="Without Selected").without_selected = True
         if settings.built is None:
             return
         row = layout.row(align=True)
@@ -50,22 +60,10 @@ class TUMBLEDOWN_PT_main(InSidebar, bpy.types.Panel):
 
 
 def _draw_summary(layout: Any, context: Any, built: Any) -> None:
-    summary, column = json.loads(built["summary"]), layout.column(align=True)
+    summary = json.loads(built["summary"])
     mass = summary["mass_kg"]
-    for name, value in (
-        ("Elements", f"{summary['elements']:,}"),
-        ("Joints", f"{summary['joints']:,}"),
-        ("Constraints", f"{summary['constraints']:,}" if "constraints" in summary else ""),
-        ("Mass", f"{mass / 1000:,.1f} t" if mass >= 1000 else f"{mass:.3g} kg"),
-        ("Verdict", summary.get("verdict", "")),
-        ("Joints broken", f"{summary['joints_broken']:,}" if "verdict" in summary else ""),
-    ):
-        if value:
-            row = column.row()
-            row.label(text=name)
-            row.label(text=value)
-    if summary.get("reason"):
-        paragraph(layout, context, f"Because {summary['reason']}.")
+    counts = [(key.capitalize(), f"{summary[key]:,}") for key in _COUNTS if key in summary]
+    rows(layout, [*counts, ("Mass", f"{mass / 1000:,.1f} t" if mass >= 1000 else f"{mass:.3g} kg")])
     column = layout.column(align=True)
     column.enabled = not built.get("hidden")
     for which, text in (

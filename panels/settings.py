@@ -52,6 +52,16 @@ class TUMBLEDOWN_PT_events(Folded, bpy.types.Panel):
                 field(self.layout, settings.bullet, "hold_until_frame")
 
 
+class TUMBLEDOWN_PT_zones(Folded, bpy.types.Panel):
+    bl_label = "Neighbours and Streets"
+
+    def draw(self, context: Any) -> None:
+        for index, zone in enumerate(context.scene.tumbledown.zone):
+            box = entry(self.layout, zone, "name", "zone", index)
+            fields(box, zone, "mesh", *["outline"] * (not zone.mesh), "height_m")
+        add_button(self.layout, "zone", "Add Zone")
+
+
 class TUMBLEDOWN_PT_supports(Folded, bpy.types.Panel):
     bl_label = "Supports"
 
@@ -138,6 +148,7 @@ CLASSES = (
     TUMBLEDOWN_PT_pieces,
     TUMBLEDOWN_PT_loads,
     TUMBLEDOWN_PT_supports,
+    TUMBLEDOWN_PT_zones,
     TUMBLEDOWN_PT_groups,
     TUMBLEDOWN_PT_materials,
     TUMBLEDOWN_PT_joints,

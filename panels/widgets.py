@@ -3,6 +3,8 @@
 import textwrap
 from typing import Any
 
+from ..scene.marks import RESULT
+
 
 class InSidebar:
     bl_space_type = "VIEW_3D"
@@ -13,6 +15,10 @@ class InSidebar:
 class Folded(InSidebar):
     bl_parent_id = "TUMBLEDOWN_PT_main"
     bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return RESULT not in context.scene
 
 
 def field(layout: Any, owner: Any, name: str) -> Any:
@@ -58,6 +64,16 @@ def entry(layout: Any, owner: Any, title: str, where: str, index: int) -> Any:
 
 def add_button(layout: Any, where: str, text: str) -> None:
     layout.operator("tumbledown.add_entry", text=text, icon="ADD").where = where
+
+
+def rows(layout: Any, pairs: list[tuple[str, str]]) -> None:
+    """Names beside their values. Those without a value are left out."""
+    column = layout.column(align=True)
+    for name, value in pairs:
+        if value:
+            row = column.row()
+            row.label(text=name, translate=False)
+            row.label(text=value, translate=False)
 
 
 def paragraph(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:

@@ -1,5 +1,6 @@
 """The public functions. The command line calls the same ones."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from ..model.progress import finish
 from ..model.result import Result
 from ..model.threads import THREADS
 
+Stored = Result | str | Path  # a result, or its folder
 Show = Callable[[str, float], None]
 
 
@@ -42,6 +44,7 @@ def run(
     output: str | Path | None = None,
     *,
     progress: Show | None = None,
+    report: bool = True,
     **options: Any,
 ) -> Result:
     """Build as `build` does, simulate, and store the result in the folder `output`."""
@@ -52,15 +55,91 @@ def run(
 
     folder = Path(output or f"{Path(source or 'scene').stem}-run")
     with _threads(options.pop("threads", None)):
-        return finish(simulate(found, _keys(**options), folder), progress)
+        return finish(simulate(found, _keys(**options), folder, report), progress)
 
 
-def export(source: str | Path, output: str | Path, **options: Any) -> None:
-    """Write a preset, or any model but a .blend, as an IFC4 file with its materials' names."""
+def check(
+    source: str | Path | None = None,
+    output: str | Path | None = None,
+    *,
+    periods: int = 0,
+    tilt_limit: bool = False,
+    toward_degrees: float = 0.0,
+    progress: Show | None = None,
+    report: bool = True,
+    **options: Any,
+) -> dict[str, Any]:
+    """Whether it stands, by statics. With a folder `output`, that gets a result of one frame."""
+    from .load import find_source
+
+    found = find_source(source)
+    from .checking import Requests
+    from .run import check_source
+
+    requests, folder = (
+        Requests(periods, tilt_limit, toward_degrees),
+        Path(output) if output else None,
+    )
+    with _threads(options.pop("threads", None)):
+        return finish(check_source(found, _keys(**options), requests, folder, report), progress)
+
+
+def measure(result: Stored) -> dict[str, Any]:
+    """First failures, drift, debris, cavities, and what reaches each zone."""
+    from ..results.run import open_run
+    from .sharing import measures_of
+
+    return measures_of(open_run(_folder(result)))
+
+
+def report(result: Stored, *, progress: Show | None = None) -> Path:
+    """Write report.html and measures.json into a result's folder, and return the page's path."""
+    from ..results.run import open_run
+    from .sharing import write_report
+
+    return finish(write_report(open_run(_folder(result))), progress)
+
+
+def render(
+    result: Stored,
+    output: str | Path,
+    *,
+    colour: str = "material",
+    seconds: float | None = None,
+    size: tuple[int, int] = (1280, 720),
+    speed: float = 1.0,
+    progress: Show | None = None,
+) -> list[Path]:
+    """An MP4 video, or a PNG of the frame at `seconds`, by default the last."""
+    from .sharing import render_run
+
+    work = render_run(_folder(result), Path(output), colour, seconds, size, speed)
+    return _noted(*finish(work, progress))
+
+
+def export(
+    source: Stored, output: str | Path, *, progress: Show | None = None, **options: Any
+) -> list[Path]:
+    """A result in the format that `output` ends in; or a preset or model file as IFC4."""
+    if isinstance(source, Result) or Path(source).is_dir():
+        from .sharing import export_run
+
+        return _noted(*finish(export_run(_folder(source), Path(output)), progress))
     from .exporting import export_ifc
     from .load import find_source
 
-    finish(export_ifc(find_source(source), _keys(**options), Path(output)))
+    finish(export_ifc(find_source(source), _keys(**options), Path(output)), progress)
+    return [Path(output)]
+
+
+def _folder(result: Stored) -> Path:
+    return result.folder if isinstance(result, Result) else Path(result)
+
+
+def _noted(paths: list[Path], notes: list[str]) -> list[Path]:
+    for note in notes:
+        logging.getLogger("tumbledown").warning(note)
+    return paths
 
 
 def load_result(folder: str | Path) -> Result:

@@ -1,7 +1,7 @@
 """Simulating a scene's build, so that the scene plays it."""
 
+import json
 import os
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -9,59 +9,75 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..formats import result as stored
-from ..formats.scenario import write_scenario
+from ..formats.files import staging
 from ..model.progress import Work
 from ..results.verdict import Rest
 from ..scene.bake import bake
 from ..scene.files import save_copy
 from ..scene.playback import add_playback
+from ..scene.records import load_rig, load_scenario, load_survey
 from ..scene.rigging import note_summary
 from ..scene.settings import is_stale, read_settings
 from ..scene.timeline import frame_period
+from ..scene.viewing import note_verdict
 from ..scene.watch import Watch
 from .build import Build, build_scene, update_scene
+from .join import join
 from .load import Source
-from .outcome import Outcome, conclude
+from .outcome import Outcome, conclude, write_subject
 from .timings import Timings
+from .viewing import note_result, result_folder, stamp_of
 
 
 def bake_scene(scene: Any) -> Work[str]:
     """What the Bake button does, and its message. Contact dynamics keeps its frames on Esc."""
     scenario = read_settings(scene)
-    if scenario.engine == "bullet":
-        if is_stale(scene):
-            yield from update_scene(scene, scenario)
-        watch = yield from bake(scene, scenario.seconds)
-        return f"Baked {watch.reached + 1} frames; {watch.broken:,} joints broke"
-    built = yield from build_scene(scene, scenario, [])
-    seconds = scenario.seconds or (scene.frame_end - scene.frame_start) * frame_period(scene)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
-        folder = Path(name)
+    if scenario.engine == "nscd":
+        built = yield from build_scene(scene, scenario, [], weigh=False)
+        seconds = scenario.seconds or (scene.frame_end - scene.frame_start) * frame_period(scene)
+        folder = result_folder(scene)
+        earlier = stamp_of(folder)
         try:
             yield from _simulate(built, seconds, folder)
         finally:
-            if (folder / stored.SUMMARY).exists():
-                summary, frames = _play(built, folder)
-    if scenario.seconds:
-        scene.frame_end = scene.frame_start + frames - 1
-    return f"Baked {frames} frames: {summary['verdict']}; {summary['joints_broken']:,} joints broke"
+            if stamp_of(folder) != earlier:
+                frames = _play(built, folder)[1]
+                note_result(scene, folder)
+        if scenario.seconds:
+            scene.frame_end = scene.frame_start + frames - 1
+    else:
+        if is_stale(scene):
+            yield from update_scene(scene, scenario)
+        with staging(folder := result_folder(scene)) as scratch:
+            yield from _run_bullet(_last_build(scene), scenario.seconds, None, scratch, folder)
+        note_result(scene, folder)
+    result = stored.read_result(folder)
+    verdict, broken = result.summary["verdict"], result.summary["joints_broken"]
+    return f"Baked {len(result.times_s)} frames: {verdict}; {broken:,} joints broke"
+
+
+def _last_build(scene: Any) -> Build:
+    """Under Bullet, from its records. An update would undo the user's edits to constraints."""
+    holder = scene.tumbledown.built
+    model = join(load_survey(holder), load_scenario(holder))
+    return Build(scene, model, load_rig(holder).placement, json.loads(holder["summary"]))
 
 
 def run_build(built: Build, source: Source, scratch: Path, folder: Path) -> Work[None]:
-    """Under Bullet, files appear in `folder` only once all are whole."""
-    if built.model.scenario.engine == "nscd":
-        yield from _simulate(built, built.model.scenario.duration_s, folder)
+    scenario = built.model.scenario
+    if scenario.engine == "nscd":
+        yield from _simulate(built, scenario.duration_s, folder)
         return (yield from save_playback(built, scratch, folder))
     # The user's own objects may strike at any time.
-    until_rest = built.model.scenario.seconds is None and not source.is_scene
-    outcome = yield from _run_bullet(built, Rest(built.model) if until_rest else None, scratch)
-    summary, record = conclude(built.model, built.summary, outcome)
-    yield "Saving", 0.0
-    earlier = stored.place_for_earlier(folder, summary["warnings"])
+    rest = Rest(built.model) if scenario.seconds is None and not source.is_scene else None
+    yield from _run_bullet(built, scenario.duration_s, rest, scratch, folder, with_scene=True)
+
+
+def _save_scene(scene: Any, summary: dict[str, Any], scratch: Path, folder: Path) -> None:
+    """The copy lies in its result's folder, wherever that is moved."""
+    note_verdict(scene, "//", summary)
     save_copy(scratch / stored.SCENE)
-    write_scenario(built.model.scenario, scratch / stored.SCENARIO)
-    stored.write_result(scratch, summary, record)
-    stored.publish(scratch, folder, earlier)
+    note_verdict(scene, str(folder.resolve()), summary)
 
 
 def save_playback(built: Build, scratch: Path, folder: Path) -> Work[None]:
@@ -71,7 +87,7 @@ def save_playback(built: Build, scratch: Path, folder: Path) -> Work[None]:
     with timings.of("scene"):
         summary, frames = _play(built, folder)
         built.scene.frame_end = built.scene.frame_start + frames - 1
-        save_copy(scratch / stored.SCENE)
+        _save_scene(built.scene, summary, scratch, folder)
     os.replace(scratch / stored.SCENE, folder / stored.SCENE)
     summary["timings_s"]["scene"] = timings.seconds["scene"]
     stored.write_summary(folder, summary)
@@ -88,14 +104,21 @@ def _simulate(built: Build, seconds: float, folder: Path) -> Work[None]:
 def _play(built: Build, folder: Path) -> tuple[dict[str, Any], int]:
     """The run's summary, and how many frames it has."""
     result = stored.read_result(folder)
-    tracks = [folder / name for name in (stored.FRAMES, stored.BALLS) if (folder / name).exists()]
-    poses = [np.load(path, mmap_mode="r")[: len(result.times_s)] for path in tracks]
-    add_playback(built.scene, built.model, built.placement, poses)
+    add_playback(built.scene, built.model, built.placement, stored.read_poses(result))
     note_summary(built.scene, result.summary, built.model)
     return result.summary, len(result.times_s)
 
 
-def _run_bullet(built: Build, rest: Rest | None, scratch: Path) -> Work[Outcome]:
+def _run_bullet(
+    built: Build,
+    seconds: float | None,
+    rest: Rest | None,
+    scratch: Path,
+    folder: Path,
+    *,
+    with_scene: bool = False,
+) -> Work[None]:
+    """Files appear in `folder` only once all are whole."""
     scene, latest = built.scene, [built.model.bodies.centroid] * 2
 
     def record(watch: Watch) -> bool:
@@ -107,7 +130,15 @@ def _run_bullet(built: Build, rest: Rest | None, scratch: Path) -> Work[Outcome]
         return bool(rest and rest.has_come(watch.timeline.times[watch.reached], position[:-1]))
 
     with Timings(built.summary["timings_s"]).of("simulate"):
-        watch = yield from bake(scene, built.model.scenario.duration_s, record)
+        watch = yield from bake(scene, seconds, record)
     joints, times = watch.joints, watch.timeline.times[: scene.frame_end - scene.frame_start + 1]
     yielded = int((joints.yielded & joints.holding).sum())
-    return Outcome(times, latest[0], latest[1], joints.broken_at, joints.broken_in, yielded)
+    outcome = Outcome(times, latest[0], latest[1], joints.broken_at, joints.broken_in, yielded)
+    summary, small = conclude(built.model, built.summary, outcome)
+    yield "Saving", 0.0
+    earlier = stored.place_for_earlier(folder, summary["warnings"])
+    if with_scene:
+        _save_scene(scene, summary, scratch, folder)
+    write_subject(built.model, scratch)
+    stored.write_result(scratch, summary, small)
+    stored.publish(scratch, folder, earlier)

@@ -29,6 +29,7 @@ from ..scene.settings import note_applied, read_settings, write_settings
 from ..scene.stage import set_stage
 from ..scene.timeline import read_timeline
 from ..solver.bullet.plan import Plan, check_size, make_plan
+from .checking import warn_of_weight
 from .join import join, model_of_file, survey
 from .load import Source, make_scenario
 from .timings import Timings
@@ -44,27 +45,36 @@ class Build:
     summary: dict[str, Any]
 
 
-def build_scene(scene: Any, scenario: Scenario, selected: list[Any]) -> Work[Build]:
-    """Build from a scene's objects. If this is cancelled or fails, the scene stays as it was."""
-    timings = Timings()
+def model_of_scene(
+    scene: Any, scenario: Scenario, selected: list[Any], timings: Timings
+) -> Work[tuple[Model, Sources, list[Any]]]:
+    """With where its elements came from, and the objects that move. The scene must be at rest."""
     check_materials(scenario)
     names = {event.inside for event in scenario.event if isinstance(event, Weaken)}
     markers = [item for item in scene.objects if item.name in names] if names else []
     yield "Reading meshes", 0.0
-    with _at_rest(scene):
-        with timings.of("read"):
-            choice = choose_objects(scene, selected)
-            structure, sources = read_objects(
-                scene, list(dict.fromkeys([*choice.elements, *markers]))
-            )
-        with timings.of("builder"):
-            model = join(
-                (yield from survey(structure.noting(*choice.warnings), scenario)), scenario
-            )
-        plan = yield from _plan(scene, model, timings)
-        placement = Placement(structure.origin, metres_per_unit(scene))
+    with timings.of("read"):
+        choice = choose_objects(scene, selected)
+        structure, sources = read_objects(scene, list(dict.fromkeys([*choice.elements, *markers])))
+    with timings.of("builder"):
+        found = yield from survey(structure.noting(*choice.warnings), scenario)
+        return join(found, scenario), sources, choice.moving
+
+
+def build_scene(
+    scene: Any, scenario: Scenario, selected: list[Any], *, weigh: bool = True
+) -> Work[Build]:
+    """Build from a scene's objects. If this is cancelled or fails, the scene stays as it was.
+
+    With `weigh`, it warns if the model would fall under its own weight.
+    """
+    timings = Timings()
+    with at_rest(scene):
+        model, sources, moving = yield from model_of_scene(scene, scenario, selected, timings)
+        plan, warnings = yield from _plan(scene, model, timings, weigh)
+        placement = Placement(model.structure.origin, metres_per_unit(scene))
         with timings.of("scene"):
-            warnings = yield from _install(scene, model, plan, placement, sources, choice.moving)
+            warnings += yield from _install(scene, model, plan, placement, sources, moving)
     return _finish(scene, model, plan, placement, warnings, timings)
 
 
@@ -97,46 +107,51 @@ def update_scene(scene: Any, scenario: Scenario) -> Work[Build]:
     if scenario.search != load_scenario(holder).search or placement.scale != metres_per_unit(scene):
         raise InputError("The search or the unit scale has changed. Click Build constraints.")
     yield "Reading the last build", 0.0
-    with _at_rest(scene):
+    with at_rest(scene):
         with timings.of("read"):
             found = load_survey(holder)
             sources = find_sources(scene, found.structure)
             found = replace(found, structure=relabel(scene, found.structure, sources))
         with timings.of("builder"):
             model = join(found, scenario)
-        plan = yield from _plan(scene, model, timings)
+        plan, warnings = yield from _plan(scene, model, timings, True)
         with timings.of("scene"):
-            warnings = []
             if not (plan and retune(scene, model, plan)):
                 moving = choose_objects(scene, []).moving
-                warnings = yield from _install(scene, model, plan, placement, sources, moving)
+                warnings += yield from _install(scene, model, plan, placement, sources, moving)
     return _finish(scene, model, plan, placement, warnings, timings)
 
 
-def build_source(source: Source, options: dict[str, Any]) -> Work[Build]:
+def build_source(source: Source, options: dict[str, Any], *, weigh: bool) -> Work[Build]:
     """Build from a file or preset, which takes the place of the Blender file that is open."""
     if not source.is_scene:
         scenario, timings = make_scenario(source, None, options), Timings()
         model = yield from model_of_file(source, scenario, timings)
-        return (yield from build_model(model, source, timings))
-    scene = files.open_scene(source.path) if source.path else files.current_scene()
-    scenario = make_scenario(source, read_settings(scene), options)
-    if scenario.up == "y":
-        raise InputError(f"'{source.name}' is a Blender scene, where Z is up. Leave out --up.")
-    if scenario.scale:
-        scene.unit_settings.system, scene.unit_settings.scale_length = "METRIC", scenario.scale
-    built = yield from build_scene(scene, scenario, [])
+        return (yield from build_model(model, source, timings, weigh=weigh))
+    scene, scenario = open_source(source, options)
+    built = yield from build_scene(scene, scenario, [], weigh=weigh)
     write_settings(scene, scenario)
     note_applied(scene)
     rewind(scene)
     return built
 
 
-def build_model(model: Model, source: Source, timings: Timings) -> Work[Build]:
+def open_source(source: Source, options: dict[str, Any]) -> tuple[Any, Scenario]:
+    """The scene of a .blend, or the one that is open."""
+    scene = files.open_scene(source.path) if source.path else files.current_scene()
+    scenario = make_scenario(source, read_settings(scene), options)
+    if scenario.up == "y":
+        raise InputError(f"'{source.name}' is a Blender scene, where Z is up. Leave out --up.")
+    if scenario.scale:
+        scene.unit_settings.system, scene.unit_settings.scale_length = "METRIC", scenario.scale
+    return scene, scenario
+
+
+def build_model(model: Model, source: Source, timings: Timings, *, weigh: bool) -> Work[Build]:
     """In a new Blender file, with an object for each element."""
     _check(model)
     scene = files.new_scene(model.scenario.fps)
-    plan = yield from _plan(scene, model, timings)
+    plan, warnings = yield from _plan(scene, model, timings, weigh)
     with timings.of("scene"):
         placement, imported = Placement(np.zeros(3), 1.0), _as_imported(model)
         objects = yield from import_structure(scene, model.structure, source.name)
@@ -148,7 +163,7 @@ def build_model(model: Model, source: Source, timings: Timings) -> Work[Build]:
         sources = Sources(objects, [False] * len(objects))
         yield from _install(scene, imported, plan, placement, sources, [])
         rewind(scene)
-    return _finish(scene, model, plan, placement, [], timings)
+    return _finish(scene, model, plan, placement, warnings, timings)
 
 
 def _as_imported(model: Model) -> Model:
@@ -158,11 +173,16 @@ def _as_imported(model: Model) -> Model:
     level = float(f"{model.soil[-1, 1, 2]:.7g}") if has_level else None
     search = replace(search, ground_level_m=level, element_size_m=0, cut=(), plane_at_m=None)
     structure = replace(model.structure, source=np.arange(len(model.structure)), dropped=[])
-    return replace(model, structure=structure, scenario=replace(model.scenario, search=search))
+    zones = tuple(
+        replace(zone, outline_m=tuple(map(tuple, (zone.outline_m - structure.origin[:2]).tolist())))
+        for zone in model.scenario.zone
+    )
+    scenario = replace(model.scenario, search=search, zone=zones)
+    return replace(model, structure=structure, scenario=scenario)
 
 
 @contextmanager
-def _at_rest(scene: Any) -> Iterator[None]:
+def at_rest(scene: Any) -> Iterator[None]:
     frame = scene.frame_current
     rewind(scene)
     try:
@@ -182,16 +202,20 @@ def _check(model: Model) -> None:
     check_size(model)
 
 
-def _plan(scene: Any, model: Model, timings: Timings) -> Work[Plan | None]:
-    """Only Bullet needs one."""
+def _plan(
+    scene: Any, model: Model, timings: Timings, weigh: bool
+) -> Work[tuple[Plan | None, list[str]]]:
+    """Only Bullet needs a plan."""
     _check(model)
+    with timings.of("statics"):
+        warnings = (yield from warn_of_weight(model)) if weigh else []
     if model.scenario.engine != "bullet":
-        return None
+        return None, warnings
     with timings.of("builder"):
         colliders = yield from make_colliders(model.structure, model.bodies, model.joints)
     yield "Weighing the joints", 0.0
     with timings.of("statics"):
-        return make_plan(model, colliders, read_timeline(scene).frame_seconds)
+        return make_plan(model, colliders, read_timeline(scene).frame_seconds), warnings
 
 
 def _install(

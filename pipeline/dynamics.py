@@ -11,7 +11,6 @@ import numpy as np
 from ..formats import result as stored
 from ..formats.files import staging
 from ..formats.forces import append_frame
-from ..formats.scenario import write_scenario
 from ..model.errors import InputError
 from ..model.frame import Frame
 from ..model.limits import MOST_FRAMES
@@ -19,8 +18,9 @@ from ..model.model import Model
 from ..model.progress import Work
 from ..results.energy import energies, imbalance
 from ..results.verdict import Rest
+from ..solver.bonds import dry_envelope, envelope_of, slight_forces, utilisation
 from ..solver.nscd.engine import Engine, start
-from .outcome import Outcome, conclude
+from .outcome import Outcome, conclude, write_subject
 from .timings import Timings
 
 _SAVE_EVERY = 2.0  # s of work: a run that is killed loses no more
@@ -54,7 +54,7 @@ def simulate(model: Model, built: dict[str, Any], span: Span, folder: Path) -> W
         log = _Log(engine, built)
         with timings.of("simulate"):
             log.add_frame(scratch)
-        write_scenario(model.scenario, scratch / stored.SCENARIO)
+        write_subject(model, scratch)
         log.save(scratch, finished=False)
         stored.publish(scratch, folder, earlier)
     rest, finished = Rest(model) if span.until_rest else None, False
@@ -86,13 +86,25 @@ class _Log:
         self.engine, self.built = engine, built
         at_rest = engine.model.bodies.centroid
         self.outcome = Outcome(np.empty(0), at_rest, at_rest, *engine.fates())
+        model, count = engine.model, len(engine.model.joints)
+        self.envelopes = envelope_of(model, model.joints), dry_envelope(model.joints)
+        self.slight = slight_forces(model.mass, model.joints.pairs)
+        self.usage = np.zeros(count), np.zeros(count, int)
         self.measures: dict[str, float] = {}
 
     def add_frame(self, folder: Path) -> Frame:
         frame, last = self.engine.frame(), self.outcome
         append_frame(folder, len(last.times), frame)
         times, position = np.append(last.times, frame.time), frame.position[: len(last.position)]
-        self.outcome = Outcome(times, last.position, position, *self.engine.fates())
+        broken_at, broken_in, yielded = self.engine.fates()
+        dry, (most, governing) = ~self.engine.bonded(), self.usage
+        share, mode = utilisation(*self.envelopes, dry, frame.joint_forces, self.slight)
+        share = np.where(broken_in >= 0, 1, np.minimum(share, 1))  # breaks fall between frames
+        mode = np.where(broken_in >= 0, broken_in, np.where(share > most, mode, governing))
+        self.usage, energy = (np.maximum(share, most), mode), self.engine.world.bonds["work"].copy()
+        self.outcome = Outcome(
+            times, last.position, position, broken_at, broken_in, yielded, energy, self.usage
+        )
         self.measures = frame.measures
         return frame
 

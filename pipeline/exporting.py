@@ -15,7 +15,10 @@ def export_ifc(source: Source, options: dict[str, Any], path: Path) -> Work[None
     if source.is_scene:
         raise InputError(f"'{source.name}' is a Blender scene. Export a preset or a mesh file.")
     if path.suffix.lower() != ".ifc" or path.exists():
-        raise InputError(f"{path} cannot be the output. Give a new file name that ends in .ifc.")
+        raise InputError(
+            f"{path} cannot be the output. Give a new file name that ends in .ifc, or export the "
+            "folder of a run."
+        )
     scenario = make_scenario(source, None, options)
     structure = yield from load_structure(source, scenario)
     bodies = measure(structure)[0]

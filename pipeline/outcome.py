@@ -1,15 +1,21 @@
 """What came of a run, whichever engine made it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..formats.result import FORMAT, Record
+from ..builder.strikes import balls_of
+from ..formats.packing import pack
+from ..formats.result import FORMAT, SCENARIO, SUBJECT, Record
+from ..formats.scenario import write_scenario
 from ..model.arrays import Floats, Ints, length, texts
-from ..model.joints import COMPRESSION, MODES
+from ..model.joints import COMPRESSION, GROUND, KINDS, MODES
 from ..model.model import Model
+from ..model.subject import Subject
 from ..results.verdict import counted, judge
+from ..solver.bonds import dry_envelope, envelope_of
 
 _AT_REST = 0.05  # m/s
 
@@ -22,6 +28,8 @@ class Outcome:
     broken_at: Floats
     broken_in: Ints  # the mode, or -1
     yielded: int
+    break_energy: Floats | None = None
+    usage: tuple[Floats, Ints] | None = None  # each joint's highest utilisation, and its mode
 
 
 def conclude(model: Model, built: dict[str, Any], end: Outcome) -> tuple[dict[str, Any], Record]:
@@ -52,16 +60,54 @@ def conclude(model: Model, built: dict[str, Any], end: Outcome) -> tuple[dict[st
         )
     if late := [event for event in model.scenario.event if event.end_s > simulated]:
         warnings.append(f"The run ends before the event at {late[0].end_s:g} s is over.")
-    return summary, Record(
+    return summary, make_record(model, end, simulated)
+
+
+def mode_names(modes: Ints) -> Any:
+    """Empty for -1."""
+    return texts([*(mode.split("-")[0] for mode in MODES), ""])[modes]
+
+
+def make_record(model: Model, end: Outcome, simulated: float) -> Record:
+    return Record(
         names=model.structure.names,
         global_ids=model.structure.labels["id"],
         mass_kg=model.mass,
-        counted=rows,
+        counted=counted(model, min(simulated, 1e300)),
         origin_m=model.structure.origin,
         times_s=end.times,
         joint_pairs=model.joints.pairs,
         joint_points_m=model.joints.anchor.astype(np.float32),
         joint_axes=model.joints.contacts.axes.astype(np.float32),
         broken_at_s=end.broken_at,
-        broken_in=texts([*(mode.split("-")[0] for mode in MODES), ""])[end.broken_in],
+        broken_in=mode_names(end.broken_in),
+        break_energy_j=end.break_energy,
+        utilisation=end.usage[0] if end.usage else None,
+        governing_mode=mode_names(end.usage[1]) if end.usage else None,
     )
+
+
+def write_subject(model: Model, folder: Path) -> None:
+    """With the settings that repeat the run."""
+    groups, joints, schedule = model.groups, model.joints, model.schedule
+    grounded = joints.pairs[joints.pairs[:, 1] == GROUND, 0]
+    subject = Subject(
+        structure=model.structure,
+        bodies=model.bodies,
+        soil=model.soil,
+        group=texts(groups.names)[groups.of_element],
+        material=texts([own.name for own in groups.materials])[groups.of_element],
+        held=groups.support,
+        support=groups.support | np.isin(np.arange(len(model.structure)), grounded),
+        standing=model.standing,
+        removed_at=schedule.removed_at,
+        joint_kind=texts(list(KINDS))[joints.kind],
+        joint_area=joints.contacts.area,
+        capacity=joints.capacity,
+        cut_at=schedule.cut_at,
+        bonded=envelope_of(model, joints),
+        unbonded=dry_envelope(joints),
+        balls=balls_of(model),
+    )
+    (folder / SUBJECT).write_bytes(pack(subject))
+    write_scenario(model.scenario, folder / SCENARIO)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..model.arrays import Bools, Floats, length
 from ..model.model import Model
+from ..model.structure import Structure
 
 _FALLEN = 0.5  # m, or a tenth of the height if that is less
 _DOUBT = 0.02
@@ -31,27 +32,32 @@ class Rest:
         return time >= self.since + _QUIET - 1e-6
 
 
+def fallen_distance(structure: Structure) -> float:
+    return min(_FALLEN, float(np.ptp(structure.vertices[:, 2])) / 10)
+
+
+def doubts(model: Model) -> list[str]:
+    """Why no verdict on this model can be trusted."""
+    found, floating = [], model.mass[~model.standing].sum() / model.mass.sum()
+    if floating > _DOUBT:
+        found.append(f"{floating:.0%} of the mass had no path to a support")
+    unread, read = len(model.structure.unread), len(np.unique(model.structure.source))
+    if unread > _DOUBT * (unread + read):
+        found.append(f"{unread} of {unread + read} elements could not be read")
+    return found
+
+
 def judge(model: Model, position: Floats, simulated: float) -> dict[str, Any]:
     """The verdict and its figures, from the centroids' last positions."""
     mass, rows = model.mass, counted(model, simulated)
     moved = length(position - model.bodies.centroid)[rows]
-    height = np.ptp(model.structure.vertices[:, 2])
-    fallen = ~(moved < min(_FALLEN, height / 10))
+    fallen = ~(moved < fallen_distance(model.structure))
     share = float(mass[rows][fallen].sum() / mass[rows].sum()) if rows.any() else 0.0
     verdict = "global collapse" if share > 0.5 else "local collapse" if fallen.any() else "stands"
-
-    doubts = []
-    floating = mass[~model.standing].sum() / mass.sum()
-    if floating > _DOUBT:
-        doubts.append(f"{floating:.0%} of the mass had no path to a support")
-    unread, read = len(model.structure.unread), len(np.unique(model.structure.source))
-    if unread > _DOUBT * (unread + read):
-        doubts.append(f"{unread} of {unread + read} elements could not be read")
-    if not np.isfinite(moved).all():
-        doubts.append("the solver failed")
+    reasons = doubts(model) + ["the solver failed"] * (not np.isfinite(moved).all())
     return {
-        "verdict": "inconclusive" if doubts else verdict,
-        "reason": "; ".join(doubts),
+        "verdict": "inconclusive" if reasons else verdict,
+        "reason": "; ".join(reasons),
         "max_displacement_m": float(moved[np.isfinite(moved)].max(initial=0)),
         "fallen_mass_fraction": share,
     }

@@ -7,7 +7,7 @@ import bpy
 from . import world
 from .following import give_back
 from .hiding import show_elements
-from .marks import BEFORE, MADE, delete, is_made
+from .marks import BEFORE, INSPECTED, MADE, VERDICT, delete, is_made
 
 FOLDERS = ("root", "bodies", "parts", "strikers", "supports", "pieces", "joints", "balls")
 
@@ -40,6 +40,8 @@ def clear(scene: Any) -> None:
     give_back(scene, lent)
     _rescue(scene, folders, made)
     scene.tumbledown.built = None
+    for key in (VERDICT, INSPECTED):
+        scene.pop(key, None)
     # Freeing a constraint touches its bodies, so it goes first, with any evaluated copy.
     evaluated = scene.rigidbody_world and world.uses_copies(bpy.context.view_layer.depsgraph)
     delete(item for item in made if item.rigid_body_constraint)

@@ -53,6 +53,7 @@ def choose_objects(scene: Any, selected: list[Any]) -> Choice:
         if modifier.type == "BOOLEAN"
         for operand in (objects_in(modifier.collection) or [modifier.object])
     }
+    cutters |= {scene.objects.get(zone.mesh) for zone in scene.tumbledown.zone}
     elements, own_bodies = [], []
     moving = [
         item for item in visible if item.type == "MESH" and not item.rigid_body and moves(item)

@@ -87,6 +87,19 @@ class TumbledownLoad(bpy.types.PropertyGroup):
     dead_kn_m2: amount("Added Dead (kN/m²)", "Load of finishes and partitions", 0)
 
 
+class TumbledownZone(bpy.types.PropertyGroup):
+    name: StringProperty(name="Name", description="Of this neighbour or street")
+    mesh: StringProperty(
+        name="Mesh", description="Marks it by its box, and is then no element", search=mesh_names
+    )
+    outline: StringProperty(
+        name="Outline (m)",
+        description="Points in plan, as x y; x y. Two are the corners of a rectangle",
+        default="10 -5; 20 5",
+    )
+    height_m: amount("Height (m)", "Above the ground. A taller mesh counts up to its top", 2)
+
+
 class TumbledownGroup(bpy.types.PropertyGroup):
     name: StringProperty(
         name="Name", description="The name by which joint rules refer to the group"

@@ -57,3 +57,14 @@ def save_copy(path: Path) -> None:
 def check_unsaved() -> None:
     if not bpy.app.background and bpy.data.is_dirty:
         raise InputError("Loading a model would discard unsaved changes. Save the open file first.")
+
+
+def absolute(path: str) -> Path:
+    if path.startswith("//") and not bpy.data.filepath:
+        raise InputError(f"{path} counts from the .blend, which is not saved yet. Save it first.")
+    return Path(bpy.path.abspath(path))
+
+
+def temporary_folder() -> Path:
+    """Blender deletes it when it quits."""
+    return Path(bpy.app.tempdir)

@@ -33,12 +33,11 @@ def show_elements(scene: Any, *, shown: bool) -> None:
 
 @contextmanager
 def elements_shown(scene: Any) -> Iterator[None]:
-    """For a new build to read them. If that fails, a playback stays as it was."""
+    """To read them. Unless a new build takes its place, a playback stays as it was."""
     was_hidden = scene.tumbledown.built and scene.tumbledown.built.get("hidden")
     show_elements(scene, shown=True)
     try:
         yield
-    except BaseException:
+    finally:
         if was_hidden and scene.tumbledown.built and scene.tumbledown.built.get("playback"):
             show_elements(scene, shown=False)
-        raise

@@ -16,6 +16,9 @@ SWITCHED, WEAKENED = "tumbledown_switched", "tumbledown_weakened"
 STAND_IN = "tumbledown_element"  # on a stand-in: the name of its element
 ELEMENT = "tumbledown_number"  # without colliders: on a stand-in, or within BEFORE
 BEFORE = "tumbledown_before"  # on a user's object: what Clear puts back
+RESULT = "tumbledown_result"  # on a scene that shows a result: the scene to go back to, or 0
+# On a scene, for its panel:
+VERDICT, LEGEND, INSPECTED = "tumbledown_verdict", "tumbledown_legend", "tumbledown_inspected"
 SCENERY = "tumbledown_scenery"  # on a mesh that is never an element
 UNREAD = "tumbledown_unread"  # on an imported collection: what was left out, a line each
 TAGS = "tumbledown_tags"  # on a user's object: its tags, a line each

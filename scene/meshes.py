@@ -52,27 +52,33 @@ def import_structure(scene: Any, structure: Structure, name: str) -> Work[list[A
     root[ORIGIN] = structure.origin.tolist()
     root[UNREAD] = "\n".join(structure.unread)
     made, folders = [root], {"": root}
+    meshes: dict[int, Any] = {}
     objects: list[Any] = [None] * len(structure)
     try:
-        # Blender keeps datablocks sorted by name, and adding at the end is quickest.
+        # Blender keeps datablocks sorted by name, and adding at the end is quickest. Meshes come
+        # first, because editing one, or giving it a material, visits every object.
         for done, element in enumerate(np.argsort(structure.names.astype(str), kind="stable")):
             if done % 100 == 0:
-                yield "Making objects", done / len(structure)
+                yield "Making meshes", done / len(structure)
             vertices, triangles, _ = structure.mesh(element)
             mesh = new_mesh(
                 structure.names[element], (vertices - centres[element]) / scale, triangles
             )
-            item = objects[element] = bpy.data.objects.new(structure.names[element], mesh)
-            made += [mesh, item]
+            made.append(meshes.setdefault(element, mesh))
             _join_to_quads(mesh)
-            item.location = centres[element] / scale
-            for key, custom in LABEL_PROPERTIES.items():
-                if labels[key][element] and (key != "name" or item.name != labels[key][element]):
-                    item[custom] = labels[key][element]
             for material in filter(None, labels["material"][element].split("\n")):
                 if material not in bpy.data.materials:
                     made.append(bpy.data.materials.new(material))
                 mesh.materials.append(bpy.data.materials.get(material, made[-1]))
+        for done, (element, mesh) in enumerate(meshes.items()):
+            if done % 100 == 0:
+                yield "Making objects", done / len(structure)
+            item = objects[element] = bpy.data.objects.new(structure.names[element], mesh)
+            made.append(item)
+            item.location = centres[element] / scale
+            for key, custom in LABEL_PROPERTIES.items():
+                if labels[key][element] and (key != "name" or item.name != labels[key][element]):
+                    item[custom] = labels[key][element]
             if (
                 folder := labels["storey"][element] or labels["collection"][element]
             ) not in folders:

@@ -1,5 +1,6 @@
 """Playing a run of contact dynamics: one mesh for all elements, and no need for the add-on."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import bmesh
@@ -7,9 +8,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..builder.strikes import ball_start
-from ..model.arrays import Floats
-from ..model.events import Strike
+from ..builder.strikes import balls_of
+from ..model.arrays import Floats, Ints
 from ..model.model import Model
 from . import player
 from .elements import evaluated_meshes
@@ -24,38 +24,68 @@ from .timeline import frame_period
 TRACK_SAMPLES = 2**22
 
 
-def add_playback(scene: Any, model: Model, placement: Placement, poses: list[Floats]) -> None:
-    """`poses` are the frames of the elements, and then those of the balls if there are any."""
-    holder, looks, period = scene.tumbledown.built, _looks(scene), frame_period(scene)
-    centres, appears = [*placement.to_scene(model.bodies.centroid)], [-np.inf] * len(looks)
-    for event, elements in zip(model.scenario.event, model.schedule.elements, strict=True):
-        if isinstance(event, Strike):
-            centre, radius = ball_start(model.bodies, elements, event)
-            centres.append(placement.to_scene(centre))
-            appears.append(event.at_s - period / 2)
-            looks.append(_ball(centres[-1], radius / placement.scale))
-    vanishes = np.r_[model.schedule.removed_at, np.full(len(looks), np.inf)] / period + 1e-3
-    mesh = merge("Tumbledown playback", looks)
-    element = np.repeat(np.arange(len(looks), dtype=np.int32), [len(k.vertices) for k in looks])
-    mesh.attributes.new(player.ELEMENT, "INT", "POINT").data.foreach_set("value", element)
-    for name, kind, field, own in (
-        (player.CENTRE, "FLOAT_VECTOR", "vector", np.array(centres)),
-        (player.APPEARS, "FLOAT", "value", np.array(appears) / period),
-        (player.VANISHES, "FLOAT", "value", vanishes),
-    ):
-        data = own[element].clip(-1e30, 1e30).astype(np.float32).ravel()
-        mesh.attributes.new(name, kind, "POINT").data.foreach_set(field, data)
+@dataclass(frozen=True)
+class Motion:
+    """Recorded poses as Blender data, which any number of meshes can follow."""
 
-    span, last = max(TRACK_SAMPLES // len(looks), 1), len(poses[0]) - 1
-    tracks = [
-        _track(np.hstack([own[first : first + span + 1] for own in poses]), placement)
-        for first in range(0, last + 1, span)
+    tracks: list[Any]
+    centres: Floats  # of the bodies at rest, in the scene
+    span: int
+    last: int
+
+    def drive(
+        self, mesh: Any, body: Ints, life: Floats, start: int, *, banded: bool = False
+    ) -> Any:
+        """An object whose vertices each follow a body, between the two frames of their `life`."""
+        for name, kind, field, data in (
+            (player.ELEMENT, "INT", "value", body.astype(np.int32)),
+            (player.CENTRE, "FLOAT_VECTOR", "vector", self.centres[body].astype(np.float32)),
+            (player.APPEARS, "FLOAT", "value", life[:, 0].clip(-9, 1e9).astype(np.float32)),
+            (player.VANISHES, "FLOAT", "value", life[:, 1].clip(-9, 1e9).astype(np.float32)),
+        ):
+            mesh.attributes.new(name, kind, "POINT").data.foreach_set(field, data.ravel())
+        item = bpy.data.objects.new(mesh.name, mesh)
+        tree = player.make_player(
+            self.tracks, len(self.centres), self.span, self.last, start, banded
+        )
+        item.modifiers.new("Playback", "NODES").node_group = tree
+        item[MADE] = mesh[MADE] = tree[MADE] = True
+        return item
+
+
+def record_motion(
+    poses: list[Floats], centres: Floats, placement: Placement, bands: Ints | None = None
+) -> Motion:
+    """`poses` are the frames of the elements, and then those of the balls if there are any."""
+    span, last, tracks = max(TRACK_SAMPLES // len(centres), 1), len(poses[0]) - 1, []
+    for frames in (slice(first, first + span + 1) for first in range(0, last + 1, span)):
+        tracks.append(_track(np.hstack([own[frames] for own in poses]), placement))
+        if bands is not None:
+            band = tracks[-1].data.attributes.new(player.BAND, "INT", "POINT")
+            band.data.foreach_set("value", bands[frames].astype(np.int32).ravel())
+    return Motion(tracks, placement.to_scene(centres), span, last)
+
+
+def lives(removed_at: Floats, balls: Floats, times: Floats) -> Floats:
+    """For each element and ball, the frames between which it is there."""
+    frames = np.arange(len(times))
+    gone = np.interp(removed_at, times, frames, right=np.inf) + 1e-3
+    come = np.interp(balls[:, 4], times, frames, right=np.inf) - 0.5
+    return np.r_[np.c_[np.full(len(gone), -1), gone], np.c_[come, np.full(len(come), np.inf)]]
+
+
+def add_playback(scene: Any, model: Model, placement: Placement, poses: list[Floats]) -> None:
+    holder, balls = scene.tumbledown.built, balls_of(model)
+    looks = [
+        *_looks(scene),
+        *(ball_look(placement.to_scene(b[:3]), b[3] / placement.scale) for b in balls),
     ]
-    item = holder["playback"] = bpy.data.objects.new(mesh.name, mesh)
-    tree = holder["player"] = player.make_player(tracks, len(looks), span, last, scene.frame_start)
-    item.modifiers.new("Playback", "NODES").node_group = tree
-    item[MADE] = mesh[MADE] = tree[MADE] = True
-    for track in tracks:
+    motion = record_motion(poses, np.r_[model.bodies.centroid, balls[:, :3]], placement)
+    life = lives(model.schedule.removed_at, balls, frame_period(scene) * np.arange(len(poses[0])))
+    body = np.repeat(np.arange(len(looks)), [len(own.vertices) for own in looks])
+    item = motion.drive(merge("Tumbledown playback", looks), body, life[body], scene.frame_start)
+    holder["playback"], holder["player"] = item, item.modifiers[0].node_group
+    for track in motion.tracks:
         holder["parts"].objects.link(track)
     holder["root"].objects.link(item)
     show_elements(scene, shown=False)
@@ -71,7 +101,7 @@ def _looks(scene: Any) -> list[Look]:
     ]
 
 
-def _ball(centre: Floats, radius: float) -> Look:
+def ball_look(centre: Floats, radius: float) -> Look:
     editable, mesh = bmesh.new(), bpy.data.meshes.new("Ball")
     bmesh.ops.create_icosphere(editable, subdivisions=3, radius=radius)
     editable.to_mesh(mesh)

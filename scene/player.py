@@ -10,7 +10,7 @@ import bpy
 
 # Attributes of the mesh's points, and of a track's.
 ELEMENT, CENTRE, APPEARS, VANISHES = "element", "element_centre", "appears_at", "vanishes_at"
-ROTATION = "rotation"
+ROTATION, BAND = "rotation", "band"
 
 
 class _Tree:
@@ -50,8 +50,13 @@ def _in_use(sockets: Any) -> list[Any]:
     return [socket for socket in sockets if socket.enabled]
 
 
-def make_player(tracks: list[Any], elements: int, span: int, last: int, start: int) -> Any:
-    """Track k holds the frames from k x `span` to the next track's first; `last` ends them all."""
+def make_player(
+    tracks: list[Any], elements: int, span: int, last: int, start: int, banded: bool
+) -> Any:
+    """Track k holds the frames from k x `span` to the next track's first; `last` ends them all.
+
+    If it is `banded`, the tracks also choose each element's material.
+    """
     tree = bpy.data.node_groups.new("Tumbledown playback", "GeometryNodeTree")
     for way in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
@@ -98,5 +103,10 @@ def make_player(tracks: list[Any], elements: int, span: int, last: int, start: i
     )
     turned = add("FunctionNodeRotateVector", arm, turn)
     moved = add.vectors("MULTIPLY_ADD", turned, present, place)
+    if banded:
+        bands = add.sample(switch.outputs[0], add.named(BAND, "INT"), here, "INT")
+        mesh = add(
+            "GeometryNodeSetMaterialIndex", mesh, None, add.sample(points, bands, element, "INT")
+        )
     add.node("NodeGroupOutput", add("GeometryNodeSetPosition", mesh, None, moved))
     return tree

@@ -1,7 +1,10 @@
 """The settings that a .blend stores. They bear the names of the scenario file's keys."""
 
+from typing import Any
+
 import bpy
 from bpy.props import (
+    BoolProperty,
     CollectionProperty,
     EnumProperty,
     IntProperty,
@@ -9,6 +12,7 @@ from bpy.props import (
     StringProperty,
 )
 
+from ..model.quantities import QUANTITIES
 from ..model.scenario import DEFAULT_MATERIAL, FORMAT, Nscd, Search
 from .entries import (
     TumbledownEvent,
@@ -16,6 +20,7 @@ from .entries import (
     TumbledownJointRule,
     TumbledownLoad,
     TumbledownMaterial,
+    TumbledownZone,
 )
 from .fields import (
     JOINTS,
@@ -27,6 +32,7 @@ from .fields import (
     switch,
     vector,
 )
+from .marks import RESULT
 
 
 class TumbledownSearch(bpy.types.PropertyGroup):
@@ -126,6 +132,37 @@ class TumbledownBullet(bpy.types.PropertyGroup):
     )
 
 
+def _folder(name: str, description: str) -> Any:
+    relative = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+    return StringProperty(name=name, description=description, subtype="DIR_PATH", options=relative)
+
+
+def _repaint(_self: Any, context: Any) -> None:
+    if context.scene and RESULT in context.scene and bpy.ops.tumbledown.show.poll():
+        bpy.ops.tumbledown.show()
+
+
+class TumbledownResults(bpy.types.PropertyGroup):
+    """None of this is part of a scenario."""
+
+    output: _folder("Keep In", "Where Bake and the check store results. Empty: only until you quit")
+    folder: _folder("Result", "The result to show: the last one, or any folder that a run wrote")
+    periods: IntProperty(
+        name="Periods (number)", description="Natural periods for the check to find", min=0, max=100
+    )
+    tilt_limit: switch("Find the Tilt Limit", "Let the check find the tilt at which it fails")
+    toward_degrees: amount("Toward (°)", "Direction of that tilt, from +X toward +Y", 0, -360, 360)
+    colour: EnumProperty(
+        name="Colour",
+        description="What the elements are coloured by",
+        items=[(key, title, "", k) for k, (key, title) in enumerate(QUANTITIES.items())],
+        update=_repaint,
+    )
+    breaks: BoolProperty(
+        name="Broken Joints", description="Mark joints as they break", default=True, update=_repaint
+    )
+
+
 class TumbledownSettings(bpy.types.PropertyGroup):
     format: IntProperty(name="Format", description="Version of these settings", default=FORMAT)
     engine: EnumProperty(
@@ -196,6 +233,10 @@ class TumbledownSettings(bpy.types.PropertyGroup):
     )
     event: CollectionProperty(type=TumbledownEvent, name="Events", description="What happens")
     load: CollectionProperty(type=TumbledownLoad, name="Loads", description="On floors")
+    zone: CollectionProperty(
+        type=TumbledownZone, name="Zones", description="Neighbours and streets"
+    )
+    results: PointerProperty(type=TumbledownResults, name="Results", description="What is shown")
     built: PointerProperty(
         type=bpy.types.Mesh, name="Build", description="Holds the build's records"
     )
@@ -210,5 +251,7 @@ CLASSES = (
     TumbledownSearch,
     TumbledownBullet,
     TumbledownNscd,
+    TumbledownZone,
+    TumbledownResults,
     TumbledownSettings,
 )

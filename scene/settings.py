@@ -6,6 +6,9 @@ from dataclasses import fields
 from itertools import count
 from typing import Any
 
+from mathutils import Vector
+from mathutils.geometry import convex_hull_2d
+
 from ..materials.library import find_material
 from ..model.errors import InputError
 from ..model.events import EVENTS
@@ -22,6 +25,7 @@ from ..model.scenario import (
     Search,
 )
 from ..model.schema import from_table, to_table
+from .marks import metres_per_unit
 
 _SELECTOR_LISTS = ("match", "supports", "cut")
 _TABLES = {"search": Search, "bullet": Bullet, "nscd": Nscd}
@@ -51,7 +55,29 @@ def read_settings(scene: Any) -> Scenario:
         table[key] = [_values(item, kind) for item in getattr(settings, key)]
     for rule, item in zip(table["joint"], settings.joint, strict=True):
         rule["between"] = [item.first, item.second]
+    table["zone"] = [_zone(scene, item) for item in settings.zone]
     return from_table(Scenario, table, "The Tumbledown panel")
+
+
+def _zone(scene: Any, item: Any) -> dict[str, Any]:
+    table = {"name": item.name, "height_m": _get(item, "height_m")}
+    if not item.mesh:
+        try:
+            points = (point.replace(",", " ").split() for point in split_selectors(item.outline))
+            return table | {"outline_m": [list(map(float, point)) for point in points]}
+        except ValueError:
+            raise InputError(
+                f"The outline of '{item.name}' is not numbers. Write 0 0; 9 5."
+            ) from None
+    if (mesh := scene.objects.get(item.mesh)) is None:
+        raise InputError(
+            f"The mesh '{item.mesh}' of the zone '{item.name}' is gone. Choose another."
+        )
+    scale = metres_per_unit(scene)
+    corners = [scale * (mesh.matrix_world @ Vector(corner)) for corner in mesh.bound_box]
+    outline = [list(corners[k].xy) for k in convex_hull_2d([corner.xy for corner in corners])]
+    top = max(table["height_m"], *(corner.z for corner in corners))
+    return table | {"outline_m": outline, "height_m": top}
 
 
 def write_settings(scene: Any, scenario: Scenario) -> None:
@@ -66,6 +92,12 @@ def write_settings(scene: Any, scenario: Scenario) -> None:
             _assign(entry := getattr(settings, key).add(), item)
             if key == "joint":
                 entry.first, entry.second = item["between"]
+    marked = {item.name: item.mesh for item in settings.zone}
+    settings.zone.clear()
+    for zone in scenario.zone:
+        outline = "; ".join(f"{x:.12g} {y:.12g}" for x, y in zone.outline_m)
+        own = {"name": zone.name, "outline": outline, "height_m": zone.height_m}
+        _assign(settings.zone.add(), own | {"mesh": marked.get(zone.name, "")})
     settings.materials.clear()
     for material in materials:
         _add_material(settings, material).source = scenario.materials[material.name].source
@@ -80,8 +112,8 @@ def add_item(scene: Any, where: str) -> Any:
         entry = _add_material(settings, find_material(settings.material, own))
     else:
         entry = entries.add()
-    if where in ("materials", "group"):
-        stem = "my-material" if where == "materials" else "group"
+    if where in ("materials", "group", "zone"):
+        stem = "my-material" if where == "materials" else where
         entry.name = next(name for k in count(1) if (name := f"{stem}-{k}") not in entries)
     return entry
 

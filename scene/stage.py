@@ -6,10 +6,12 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..geometry.solids import BOX_QUADS, box
+from ..geometry.solids import BOX_QUADS, CORNERS, box
 from ..model.arrays import Floats, unit
 from .marks import SCENERY
 from .meshes import new_mesh, plain_material
+
+_VIEW = (0.55, -1, 0.4)  # toward the camera
 
 
 def set_stage(scene: Any, low: Floats, high: Floats, soil: Floats) -> None:
@@ -23,12 +25,13 @@ def set_stage(scene: Any, low: Floats, high: Floats, soil: Floats) -> None:
         item.rotation_euler = Vector(toward).to_track_quat("Z", "Y").to_euler()
         return item
 
-    scene.camera = add("Camera", bpy.data.cameras.new("Camera"), (0.55, -1, 0.4))
+    scene.camera = add("Camera", bpy.data.cameras.new("Camera"), _VIEW)
+    _frame(scene.camera, low, high)
     scene.camera.data.clip_start, scene.camera.data.clip_end = size / 100, size * 100
     add("Sun", bpy.data.lights.new("Sun", "SUN"), (-0.4, -0.7, 1)).data.energy = 3
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.color = (0.55, 0.65, 0.8)
-    earth = plain_material("Ground", (0.16, 0.17, 0.14))
+    earth = plain_material("Ground", (0.2, 0.21, 0.17))
     for corners in soil:
         floor = bpy.data.objects.new(
             "Ground", new_mesh("Ground", box(*corners).vertices, BOX_QUADS)
@@ -36,3 +39,12 @@ def set_stage(scene: Any, low: Floats, high: Floats, soil: Floats) -> None:
         floor.hide_select = floor[SCENERY] = True
         floor.data.materials.append(earth)
         stage.objects.link(floor)
+
+
+def _frame(camera: Any, low: Floats, high: Floats) -> None:
+    """Move it until the box just fits a picture of 16:9."""
+    axes = np.array(camera.rotation_euler.to_matrix())
+    x, y, z = (CORNERS * (high - low) / 2 @ axes).T
+    slope = camera.data.sensor_width / 2 / camera.data.lens / 1.04
+    away = (z + np.maximum(np.abs(x), np.abs(y) * 16 / 9) / slope).max()
+    camera.location = (low + high) / 2 + away * axes[:, 2]

@@ -23,9 +23,9 @@ def solve_blocks(
     """
     count = len(centres)
     if count <= _DIRECT:
-        return _factorise(matrix)(loads)
+        return factorise(matrix)(loads)
     rigid = _clump_motions(centres, links)
-    coarse = _factorise(rigid.T @ matrix @ rigid)
+    coarse = factorise(rigid.T @ matrix @ rigid)
     rows = np.repeat(np.arange(count), np.diff(matrix.indptr))
     own = np.linalg.inv(matrix.data[matrix.indices == rows])
     matrix, rigid = matrix.tocsr(), rigid.tocsr()
@@ -57,7 +57,7 @@ def solve_blocks(
     return motion
 
 
-def _factorise(matrix: Any) -> Any:
+def factorise(matrix: Any) -> Any:
     scale = matrix.diagonal() ** -0.5
     scaled = (
         sparse.diags(scale) @ matrix @ sparse.diags(scale) + 1e-13 * sparse.identity(len(scale))

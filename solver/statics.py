@@ -1,9 +1,11 @@
 """Linear statics of rigid elements on elastic joints."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
-from ..model.arrays import Bools, Floats
+from ..model.arrays import Bools, Floats, Ints
 from ..model.joints import Bodies, Joints
 from ..model.limits import GRAVITY
 from .sparse import solve_blocks
@@ -26,6 +28,15 @@ def joint_rows(bodies: Bodies, joints: Joints) -> Floats:
     return rows
 
 
+def as_matrix(joints: Joints, rows: Floats, free: Bools) -> tuple[Any, Ints]:
+    """Such rows as a matrix over the free elements' motions, and the pairs among those."""
+    number = np.append(np.where(free, np.cumsum(free) - 1, -1), -1)[joints.pairs]
+    moving, shape = number >= 0, (6 * len(joints), 6 * int(free.sum()))
+    start = np.r_[0, np.cumsum(moving.sum(axis=1))]
+    matrix = sparse.bsr_matrix((rows[moving], number[moving], start), shape)
+    return matrix, number[moving.all(axis=1)]
+
+
 def solve(
     bodies: Bodies,
     joints: Joints,
@@ -42,15 +53,9 @@ def solve(
     motion, count = np.zeros(loads.shape), int(free.sum())
     if not count:
         return motion, np.zeros((len(joints), *loads.shape[1:]))
-    number = np.append(np.where(free, np.cumsum(free) - 1, -1), -1)[joints.pairs]
-    moving = number >= 0
-    start = np.r_[0, np.cumsum(moving.sum(axis=1))]
-    shape = (6 * len(joints), 6 * count)
-    strain = sparse.bsr_matrix((rows[moving], number[moving], start), shape)
-    force = sparse.bsr_matrix(
-        ((rows * stiffness[:, None, :, None])[moving], number[moving], start), shape
-    )
-    right, links = loads[free].reshape(6 * count, -1), number[moving.all(axis=1)]
+    strain, links = as_matrix(joints, rows, free)
+    force, _ = as_matrix(joints, rows * stiffness[:, None, :, None], free)
+    right = loads[free].reshape(6 * count, -1)
     found = solve_blocks(strain.T @ force, right, bodies.centroid[free], links, tolerance)
     motion[free] = found.reshape(count, 6, -1)
     return motion, (strain @ found).reshape(len(joints), 6, -1)

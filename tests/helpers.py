@@ -113,7 +113,11 @@ def where(item):
 def simulate(folder, meshes, seconds=1.0, **keys):
     """Run meshes through the whole product, at the settings that it chooses itself."""
     return tumbledown.run(
-        write_obj(folder / "model.obj", meshes), folder / "run", seconds=seconds, **keys
+        write_obj(folder / "model.obj", meshes),
+        folder / "run",
+        seconds=seconds,
+        report=False,
+        **keys,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...model.arrays import Floats, into
+from ...model.arrays import Bools, Floats, into
 from ...model.frame import BALL, Frame
 from ...model.joints import GROUND
 from ...model.limits import GRAVITY
@@ -103,9 +103,12 @@ class Engine:
     def _is_support(self, bodies: int) -> Floats:
         return np.r_[self.model.groups.support, np.zeros(bodies - len(self.model.structure), bool)]
 
+    def bonded(self) -> Bools:
+        return self.world.slots["state"][: self.world.joints] == BOND
+
     def fates(self) -> tuple[Floats, Floats, int]:
         """When each joint broke, its mode or -1, and how many have yielded and still hold."""
-        bonds, holding = self.world.bonds, self.world.slots["state"][: self.world.joints] == BOND
+        bonds, holding = self.world.bonds, self.bonded()
         yielded = holding & (bonds["mode"] >= 0) & (bonds["rupture"][:, 0] > 0)
         return (
             bonds["broken_at"].copy(),

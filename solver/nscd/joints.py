@@ -1,6 +1,6 @@
 """A model's joints as the engine's first links, loaded as they are at rest."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -11,9 +11,6 @@ from ...model.joints import (
     BENDING_U,
     COMPRESSION,
     DRY,
-    GROUND,
-    HINGE,
-    POINT,
     SHEAR,
     TENSION,
     TORSION,
@@ -21,11 +18,11 @@ from ...model.joints import (
 )
 from ...model.limits import GRAVITY
 from ...model.model import Model
+from ..bonds import FREE, corners_of, envelope_of, free_rows, is_ductile, oriented, to_contact
 from ..statics import joint_rows, joint_stiffness, solve
 from .records import BOND, BONDING, LINK, SEAT, SLOT, TIE, Records
 
 _SEAT = 0.02  # of a joint's width: how far it slips or lifts before the shapes take over
-_FREE = 1e15  # the strength of a row that carries nothing
 _NEARLY_FREE = 1e-5  # of its stiffness, in the static solve, which a mechanism must not upset
 _SMALL_TURN = 0.02  # rad
 _TOLERANCE = {True: 1e-5, False: 0.02}  # of the static solve; without bonds it is only a guess
@@ -48,7 +45,7 @@ def pair_keys(a: Ints, b: Ints, bodies: int) -> Ints:
 
 def make_links(model: Model, bodies: Records, step: float) -> Joined:
     """Also moves the bodies by their static deflection."""
-    joints, bonded = _oriented(model), model.joints.kind != DRY
+    joints, bonded = oriented(model), model.joints.kind != DRY
     pairs, axes = joints.pairs % len(bodies), joints.contacts.axes
     slots, links = np.zeros(len(joints), SLOT), np.zeros(len(joints), LINK)
     slots["a"], slots["b"], slots["state"] = *pairs.T, np.where(bonded, BOND, SEAT)
@@ -59,7 +56,7 @@ def make_links(model: Model, bodies: Records, step: float) -> Joined:
     ties["gap"][slots["tie"]] = np.where(gap <= model.scenario.search.distance_m, gap, 0)
     ties["friction"][slots["tie"]] = links["friction"] = joints.friction
 
-    points = into(axes[:, None], joints.contacts.corners - joints.anchor[:, None])
+    points = corners_of(joints)
     links["points"], links["count"], links["offset"] = points, 4, points[..., 2].mean(axis=1)
     sides = np.ptp(points[..., :2], axis=1)
     links["slack"] = _SEAT * np.maximum(sides.min(axis=1), 0.05 * sides.max(axis=1))
@@ -75,72 +72,27 @@ def make_links(model: Model, bodies: Records, step: float) -> Joined:
         back = Rotation.from_quat(bodies["turn"][own][:, [1, 2, 3, 0]]).inv()
         links[f"at_{side}"] = back.apply(joints.anchor - bodies["position"][own])
         links[f"turn_{side}"] = (back * frame).as_quat()[:, [3, 0, 1, 2]]
-    sign = np.where(joints.pairs[:, 0] == model.joints.pairs[:, 0], -1, 1)[:, None, None]
-    to_contact = sign * model.joints.contacts.axes @ axes.transpose(0, 2, 1)
-    return Joined(slots, links, bonds, ties, keys, to_contact, frequency)
-
-
-def _oriented(model: Model) -> Joints:
-    """The joints with their wider body first, whose face gives the normal, and hinges along u."""
-    joints, contacts = model.joints, model.joints.contacts
-    u, v, normal = contacts.axes.transpose(1, 0, 2)
-    first, second = (
-        model.bodies.reach(own, u) * model.bodies.reach(own, v) for own in joints.pairs.T
-    )
-    swap = (joints.pairs[:, 1] == GROUND) | (second > 1.01 * first)
-    hinged = (joints.kind == HINGE)[:, None]
-    mix = np.where(hinged, np.abs(into(contacts.axes[:, :2], joints.hinge_axis)), [1, 0])
-    u, normal = np.where(hinged, joints.hinge_axis, u), np.where(swap[:, None], -normal, normal)
-
-    def turned(values: Floats) -> Floats:
-        return np.column_stack(
-            [(mix**2 * values).sum(axis=1), (mix**2 * values[:, ::-1]).sum(axis=1)]
-        )
-
-    def with_moments(capacity: Floats) -> Floats:
-        return np.column_stack(
-            [capacity[:, :BENDING_U], turned(capacity[:, BENDING_U:TORSION]), capacity[:, TORSION]]
-        )
-
-    contacts = replace(
-        contacts,
-        pairs=np.where(swap[:, None], joints.pairs[:, ::-1], joints.pairs),
-        axes=np.stack([u, np.cross(normal, u), normal], axis=1),
-        inertia=turned(contacts.inertia),
-        moduli=np.column_stack([turned(contacts.moduli[:, :2]), contacts.moduli[:, 2]]),
-    )
-    return replace(
-        joints,
-        contacts=contacts,
-        capacity=with_moments(joints.capacity),
-        unloaded=with_moments(joints.unloaded),
-    )
+    return Joined(slots, links, bonds, ties, keys, -to_contact(model, joints), frequency)
 
 
 def _bonds(model: Model, joints: Joints) -> Records:
-    bonds, contacts = np.zeros(len(joints), BONDING), joints.contacts
+    bonds = np.zeros(len(joints), BONDING)
     bonds["left"], bonds["weakened"], bonds["broken_at"], bonds["mode"] = 1, 1, np.nan, -1
     bonds["stiffness"] = joint_stiffness(
         model.bodies, joints, model.groups.young, model.groups.support
     )
-    if model.scenario.thresholds == "single":
-        bonds["strength"] = joints.unloaded[:, [COMPRESSION]]
-    else:
-        ductile = (joints.rupture[:, 0] > 0) & joints.plastic.any(axis=1)
-        reinforced = ductile & (2 * joints.unloaded[:, TENSION] < joints.unloaded[:, COMPRESSION])
-        bonds["strength"], bonds["growth"], bonds["interacts"] = joints.unloaded, joints.friction, 1
-        # Compression helps an uncracked section within its kern, a stress block twice as much.
-        bonds["lever"] = contacts.moduli[:, :2] * ((1 + reinforced) / contacts.area)[:, None]
-        bonds["rupture"], bonds["softening"] = joints.rupture * ductile[:, None], joints.softening
-    bonds["strength"][joints.kind == HINGE, BENDING_U] = _FREE
-    bonds["strength"][joints.kind == POINT, BENDING_U:] = _FREE
+    for name, values in vars(envelope_of(model, joints)).items():
+        bonds[name] = values
+    bonds["strength"][free_rows(joints)] = FREE
+    bonds["rupture"] = joints.rupture * is_ductile(joints)[:, None]
+    bonds["softening"] = joints.softening * (model.scenario.thresholds != "single")
     return bonds
 
 
 def _settle(model: Model, joints: Joints, bonds: Records, bodies: Records) -> tuple[Floats, float]:
     """The forces at rest by linear statics, which strain the bonds, and the frequency."""
     count, bonded = len(model.structure), joints.kind != DRY
-    free = bonds["strength"] >= np.float32(_FREE)
+    free = free_rows(joints)
     stiffness = bonds["stiffness"] * np.where(free, _NEARLY_FREE, 1)
     loads = np.zeros((count, 6, 1))
     loads[:, :3, 0] = GRAVITY * model.mass[:, None] * gravity_direction(model.scenario.event, 0)

@@ -104,6 +104,7 @@ BONDING = _record(
     rupture=("f4", 2),  # the rotation and elongation that end it, if it is ductile
     reach=("f4", 2),  # of its outline along u and v
     plastic=("f4", 6),
+    work="f4",  # J taken by yielding and breaking
     broken_at="f8",
     mode="i4",  # in which it first gave way; or -1
 )

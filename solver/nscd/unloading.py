@@ -2,6 +2,7 @@
 
 from ...model.arrays import Floats, Ints
 from ...model.joints import BENDING_U, BENDING_V, COMPRESSION, SHEAR, TENSION, TORSION
+from ..bonds import SUDDEN
 from . import batch as R  # noqa: N812
 from .algebra import add, along, cross, dot, keep, out_of, vector
 from .batch import At, ends, frame, get6, put6, relative
@@ -23,7 +24,6 @@ from .records import (
 )
 
 AT_LIMIT = 0.999
-_SUDDEN = 0.1  # of the elongation at rupture: what a ductile joint slips or is crushed by
 _SLIDING = 1e-3  # m/s
 
 
@@ -124,6 +124,7 @@ def _strain(clock: Record, bond: Record, table: Floats, lane: int, spent: Floats
     spent[DAMPING] += stored * h * clock.damping
     spent[INTEGRATOR] += lost + stored * h * h * (theta - 0.5)
     spent[FRACTURE] += plastic
+    bond.work += plastic
     return gives and _fails(bond, table, lane, opening)
 
 
@@ -136,9 +137,9 @@ def _fails(bond: Record, table: Floats, lane: int, opening: float) -> bool:
         return bond.left == 0
     p, turn, stretch = bond.plastic, bond.rupture[0], bond.rupture[1]
     used = (
-        -p[2] / (_SUDDEN * stretch),
+        -p[2] / (SUDDEN * stretch),
         p[2] / (1.0 * stretch),
-        (p[0] ** 2 + p[1] ** 2) ** 0.5 / (_SUDDEN * stretch),
+        (p[0] ** 2 + p[1] ** 2) ** 0.5 / (SUDDEN * stretch),
         abs(p[3]) / (1.0 * turn),
         abs(p[4]) / (1.0 * turn),
         abs(p[5]) / (1.0 * turn),
@@ -170,7 +171,9 @@ def _governing(table: Floats, lane: int) -> int:
 def _break(clock: Record, slot: Record, link: Record, bond: Record, spent: Floats) -> None:
     """The joint becomes a seat, whose corners take over its compression."""
     for k in range(6):
-        spent[FRACTURE] += bond.stiffness[k] * bond.strain[k] ** 2 / 2
+        stored = bond.stiffness[k] * bond.strain[k] ** 2 / 2
+        spent[FRACTURE] += stored
+        bond.work += stored
     pressing = max(link.impulse[2], 0.0) / 4
     for k in range(12):
         link.impulse[k] = pressing if k % 3 == 2 else 0.0

@@ -1,0 +1,27 @@
+"""What a stored run is of: all that pictures and measures need besides its frames."""
+
+from dataclasses import dataclass
+
+from .arrays import Bools, Floats, Texts
+from .joints import Bodies, Envelope
+from .structure import Structure
+
+
+@dataclass(frozen=True)
+class Subject:
+    structure: Structure
+    bodies: Bodies
+    soil: Floats
+    group: Texts  # of each element
+    material: Texts
+    held: Bools
+    support: Bools  # held, or joined to the ground
+    standing: Bools
+    removed_at: Floats
+    joint_kind: Texts
+    joint_area: Floats
+    capacity: Floats  # (J, 6) in the order of MODES
+    cut_at: Floats
+    bonded: Envelope
+    unbonded: Envelope
+    balls: Floats  # (B, 5) where each starts, its radius, and when

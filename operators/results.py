@@ -1,0 +1,173 @@
+"""The static check, and showing and sharing a result."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+
+from ..model.errors import InputError
+from ..model.progress import Work
+from ..scene.marks import RESULT
+from .files import Browsing
+from .working import Working
+
+
+def _switch_to(context: Any, scene: Any) -> None:
+    for window in [context.window] if context.window else context.window_manager.windows:
+        window.scene = scene
+
+
+class TUMBLEDOWN_OT_check(Working, bpy.types.Operator):
+    bl_idname = "tumbledown.check"
+    bl_label = "Will It Stand?"
+    bl_description = "Find out by statics, without simulating, in the state that the events leave"
+
+    without_selected: BoolProperty(
+        name="Without Selected",
+        description="Take the selected elements away first",
+        options={"SKIP_SAVE"},
+    )
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.viewing import check_scene
+
+        selected = list(context.view_layer.objects.selected)
+        return (yield from check_scene(context.scene, selected, without=self.without_selected))
+
+
+class TUMBLEDOWN_OT_show(Working, bpy.types.Operator):
+    bl_idname = "tumbledown.show"
+    bl_label = "Show in Colour"
+    bl_description = "Show the result in a scene of its own. Yours stays as it is"
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.viewing import show_result
+
+        yield "Colouring", 0.0
+        if (scene := show_result(context.scene)) != context.scene:
+            _switch_to(context, scene)
+            for area in context.screen.areas if context.screen else ():
+                if area.type == "VIEW_3D":
+                    area.spaces.active.region_3d.view_perspective = "CAMERA"
+        return "Showing the result"
+
+
+class TUMBLEDOWN_OT_back(Working, bpy.types.Operator):
+    bl_idname = "tumbledown.back"
+    bl_label = "Back to the Model"
+    bl_description = "Delete this scene, which only shows the result"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and RESULT in context.scene
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        return self.execute(context)
+
+    def work(self, context: Any) -> Work[str]:
+        from ..scene.viewing import remove_result_scene
+
+        yield "Closing", 0.0
+        shown = context.scene
+        _switch_to(context, shown[RESULT] or bpy.data.scenes.new("Scene"))
+        for area in context.screen.areas if context.screen else ():
+            if area.type == "VIEW_3D":
+                area.spaces.active.region_3d.view_perspective = "PERSP"
+        remove_result_scene(shown)
+        return "Back"
+
+
+class TUMBLEDOWN_OT_inspect(bpy.types.Operator):
+    bl_idname = "tumbledown.inspect"
+    bl_label = "Inspect Element"
+    bl_description = (
+        "List the joints, capacities and forces of the active object in this frame. In the "
+        "result's scene, click this and then an element"
+    )
+
+    element: StringProperty(
+        name="Element", description="Its name, in place of the active object", options={"SKIP_SAVE"}
+    )
+
+    def execute(self, context: Any) -> set[str]:
+        return self._inspect(context, self.element or context.active_object)
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        if self.element or RESULT not in context.scene:
+            return self.execute(context)
+        context.window.cursor_modal_set("EYEDROPPER")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[str]:
+        from bpy_extras import view3d_utils as rays
+
+        from ..scene.viewing import element_hit
+
+        if event.value != "PRESS" or event.type not in ("LEFTMOUSE", "RIGHTMOUSE", "ESC"):
+            return {"RUNNING_MODAL"}
+        context.window.cursor_modal_restore()
+        if event.type != "LEFTMOUSE":
+            return {"CANCELLED"}
+        region = next(own for own in context.area.regions if own.type == "WINDOW")
+        where = region, region.data, (event.mouse_x - region.x, event.mouse_y - region.y)
+        ray = rays.region_2d_to_origin_3d(*where), rays.region_2d_to_vector_3d(*where)
+        context.area.tag_redraw()
+        return self._inspect(
+            context, element_hit(context.scene, context.evaluated_depsgraph_get(), *ray)
+        )
+
+    def _inspect(self, context: Any, what: Any) -> set[str]:
+        from ..pipeline.viewing import inspect
+
+        try:
+            inspect(context.scene, what)
+        except InputError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+_KINDS = [
+    ("html", "Report", "One HTML file with the verdict, a replay and the measures"),
+    ("mp4", "Video", "An MP4, in the chosen colours"),
+    ("png", "Still", "This frame, in the chosen colours"),
+    ("csv", "Tables", "CSV files of the elements and the joints"),
+    ("glb", "glTF", "An animated object for each element"),
+    ("abc", "Alembic", "One moving mesh"),
+    ("usdc", "USD", "One moving mesh"),
+    ("pvd", "ParaView", "A time series with displacements and forces"),
+    ("ply", "Breaks", "Points with time and energy, for dust emitters"),
+]
+
+
+class TUMBLEDOWN_OT_share(Browsing, bpy.types.Operator):
+    bl_idname = "tumbledown.share"
+    bl_label = "Write"
+    bl_description = "Write the result as a report, a picture, or a file for another program"
+    bl_options = set()
+
+    kind: EnumProperty(
+        name="Kind", description="What to write, unless the name's ending says", items=_KINDS
+    )
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        self.filepath = str(Path(bpy.data.filepath or "collapse").with_suffix(f".{self.kind}"))
+        return super().invoke(context, event)
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.viewing import share
+
+        path = self.path if self.path.suffix else self.path.with_suffix(f".{self.kind}")
+        paths, notes = yield from share(context.scene, path)
+        return " ".join([f"Wrote {', '.join(map(str, paths))}.", *notes])
+
+
+CLASSES = (
+    TUMBLEDOWN_OT_check,
+    TUMBLEDOWN_OT_show,
+    TUMBLEDOWN_OT_back,
+    TUMBLEDOWN_OT_inspect,
+    TUMBLEDOWN_OT_share,
+)

@@ -1,0 +1,110 @@
+"""The last result: its verdict, colours and legend, and an element's joints."""
+
+import json
+from typing import Any
+
+import bpy
+
+from ..model.joints import MODES
+from ..scene.marks import INSPECTED, LEGEND, RESULT, VERDICT
+from .widgets import Folded, InSidebar, field, fields, paragraph, rows
+
+_FIGURES = {
+    "verdict": ("Verdict", "{}"),
+    "simulated_s": ("After", "{:.2f} s"),
+    "fallen_mass_fraction": ("Fallen mass", "{:.1%}"),
+    "joints_broken": ("Joints broken", "{:,}"),
+    "max_utilisation": ("Utilisation", "{:.2f}"),
+    "support_reaction_n": ("Reaction", "{:,.0f} N"),
+    "tilt_limit_degrees": ("Fails at a tilt", "{:.2f}°"),
+}
+_MOST_JOINTS = 12
+
+
+class TUMBLEDOWN_PT_result(InSidebar, bpy.types.Panel):
+    bl_label = "Result"
+    bl_parent_id = "TUMBLEDOWN_PT_main"
+
+    def draw(self, context: Any) -> None:
+        layout, scene, results = self.layout, context.scene, context.scene.tumbledown.results
+        if VERDICT in scene:
+            _draw_verdict(layout.box(), context, json.loads(scene[VERDICT]))
+        if RESULT not in scene:
+            field(layout, results, "folder")
+        if not results.folder:
+            return
+        fields(layout, results, "colour", "breaks")
+        if RESULT not in scene:
+            layout.operator("tumbledown.show", icon="COLOR")
+        column = layout.column(align=True)
+        for label, name in json.loads(scene.get(LEGEND, "[]")):
+            if material := bpy.data.materials.get(name):
+                row = column.split(factor=0.2)
+                row.prop(material, "diffuse_color", text="")
+                row.label(text=label, translate=False)
+        row = layout.row(align=True)
+        row.operator("tumbledown.share", text="Report", icon="TEXT").kind = "html"
+        row.operator("tumbledown.share", text="Video", icon="FILE_MOVIE").kind = "mp4"
+        row.operator_menu_enum("tumbledown.share", "kind", text="More")
+        layout.operator("tumbledown.inspect", icon="EYEDROPPER")
+        if INSPECTED in scene:
+            _draw_element(layout, context, json.loads(scene[INSPECTED]))
+
+
+def _draw_verdict(layout: Any, context: Any, summary: dict[str, Any]) -> None:
+    known = [
+        (name, form.format(summary[key]))
+        for key, (name, form) in _FIGURES.items()
+        if summary.get(key) is not None
+    ]
+    rows(
+        layout,
+        [
+            *known,
+            *(
+                (f"Period {k}", f"{own:.3g} s")
+                for k, own in enumerate(summary.get("periods_s", ()), 1)
+            ),
+        ],
+    )
+    if summary["reason"]:
+        paragraph(layout, context, f"Because {summary['reason']}.")
+    for joint in summary.get("most_used", ())[:1]:
+        paragraph(layout, context, f"Most used, in {joint['mode']}: {' / '.join(joint['between'])}")
+
+
+def _draw_element(layout: Any, context: Any, element: dict[str, Any]) -> None:
+    layout.label(text=element["name"], icon="MESH_CUBE", translate=False)
+    force = element["vertical_force_n"]
+    lifted = "Bullet has none" if force is None else f"{force / 1e3:,.1f} kN"
+    rows(
+        layout,
+        [
+            ("Material", element["material"]),
+            ("Mass", f"{element['mass_kg']:,.1f} kg"),
+            ("Vertical force", lifted),
+        ],
+    )
+    for joint in element["joints"][:_MOST_JOINTS]:
+        box, lines = layout.box(), []
+        used = "" if joint["utilisation"] is None else f", used to {joint['utilisation']:.2f}"
+        paragraph(box, context, f"{joint['other']}: {joint['state']}{used}", "LINKED")
+        for k, (mode, capacity) in enumerate(zip(MODES, joint["capacity"], strict=True)):
+            carried = f"{joint['carried'][k] / 1e3:,.1f} " if joint["carried"] else ""
+            lines.append(
+                (f"{mode} ({'kN·m' if k > 2 else 'kN'})", f"{carried}of {capacity / 1e3:,.1f}")
+            )
+        rows(box, lines)
+    if (more := len(element["joints"]) - _MOST_JOINTS) > 0:
+        paragraph(layout, context, f"{more} more joints are in the tables (More).")
+
+
+class TUMBLEDOWN_PT_checking(Folded, bpy.types.Panel):
+    bl_label = "Check and Storage"
+
+    def draw(self, context: Any) -> None:
+        results = context.scene.tumbledown.results
+        fields(self.layout, results, "periods", "tilt_limit", "toward_degrees", "output")
+
+
+CLASSES = (TUMBLEDOWN_PT_result, TUMBLEDOWN_PT_checking)

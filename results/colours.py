@@ -1,0 +1,149 @@
+"""Colouring elements by a quantity, in bands that the colour-blind can tell apart."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ..model.arrays import Floats, Ints, Texts, length
+from ..model.errors import InputError, suggest
+from ..model.quantities import QUANTITIES
+from .run import Run
+
+# Steps of viridis, of ColorBrewer's purple to orange, and Okabe and Ito's colours.
+RISING = ("#440154", "#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#fde725")
+_SIGNED = ("#542788", "#8073ac", "#b2abd2", "#d8daeb", "#fee0b6", "#fdb863", "#e08214", "#b35806")
+DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
+_NONE, _OVER = "#b4b4b4", "#d55e00"
+_LOOKS = {
+    "brick": "#b0694f",
+    "timber": "#c09a62",
+    "steel": "#66737f",
+    "stone": "#d2c4a2",
+    "earth": "#a58a63",
+}
+
+
+@dataclass(frozen=True)
+class Painting:
+    title: str
+    labels: list[str]
+    colours: list[str]
+    bands: Ints  # (frames, elements) places in those lists
+
+
+def paint(run: Run, quantity: str, frames: Sequence[int]) -> Painting:
+    if quantity not in QUANTITIES:
+        raise InputError(f"There is no colouring by '{quantity}'. {suggest(quantity, QUANTITIES)}")
+    if reason := why_absent(run, quantity):
+        raise InputError(f"{run.result.folder} cannot be coloured by {quantity}. {reason}")
+    title, subject = QUANTITIES[quantity], run.subject
+
+    def each(values: Callable[[int], Floats]) -> Floats:
+        return np.array([np.where(run.present(k), values(k), np.nan) for k in frames], np.float32)
+
+    if quantity in ("material", "group"):
+        return _by_name(
+            title, getattr(subject, quantity), len(frames), looks=quantity == "material"
+        )
+    if quantity == "support":
+        bands = np.tile(
+            np.select([subject.support, ~subject.standing], [0, 1], 2), (len(frames), 1)
+        )
+        labels = ["support, or on the ground", "no path to a support", "carried"]
+        return Painting(title, labels, [DISTINCT[0], _OVER, _NONE], bands)
+    if quantity == "utilisation":
+        shares = each(lambda k: highest(run, joint_utilisation(run, k)))
+        own = _banded(title, np.minimum(shares, 1), np.linspace(0, 1, 9), RISING, "no joint")
+        own.bands[shares > 1.001] = len(own.labels)
+        return Painting(title, [*own.labels, "over 1"], [*own.colours, _OVER], own.bands)
+    if quantity == "failure":
+        first = -highest(run, -run.result.broken_at_s)
+        times = each(lambda k: np.where(first <= run.result.times_s[k], first, np.nan))
+        return _scaled(title, times, "not broken")
+    if quantity == "force":
+        forces = np.asarray(run.result.vertical_forces_n)
+        return _scaled(title, each(lambda k: forces[k] / 1e3))
+    if quantity == "speed":
+        return _scaled(title, each(lambda k: length(run.velocity(k))))
+    if quantity == "displacement":
+        return _scaled(title, each(lambda k: length(run.displacement(k))))
+    shifts = each(lambda k: run.displacement(k)[:, "xyz".index(quantity[-1])])
+    return _banded(title, shifts, np.linspace(-1, 1, 9) * _top(shifts, 4), _SIGNED, "")
+
+
+def why_absent(run: Run, quantity: str) -> str:
+    if quantity in ("utilisation", "force") and run.result.joint_forces is None:
+        return "Bullet reports no forces. Use contact dynamics, or the static check."
+    if quantity in ("speed", "failure") and run.is_check:
+        return "A static check has no time. Simulate."
+    return ""
+
+
+def to_rgb(colours: Sequence[str]) -> Floats:
+    """sRGB from 0 to 1."""
+    return np.array([list(bytes.fromhex(colour[1:])) for colour in colours]) / 255
+
+
+def to_linear(colours: Sequence[str]) -> Floats:
+    own = to_rgb(colours)
+    return np.where(own < 0.04045, own / 12.92, ((own + 0.055) / 1.055) ** 2.4)
+
+
+def joint_utilisation(run: Run, frame: int) -> Floats:
+    assert run.result.utilisation is not None and run.result.joint_forces is not None
+    if run.is_check:
+        return run.result.utilisation
+    return np.where(run.result.joint_forces[frame].any(axis=1), run.usage(frame)[0], np.nan)
+
+
+def highest(run: Run, of_joints: Floats) -> Floats:
+    """Among each element's joints; NaN where none has a value."""
+    found = np.full(len(run.result.names) + 1, np.nan)
+    np.fmax.at(found, run.result.joint_pairs.ravel(), np.repeat(of_joints, 2))
+    return found[:-1]
+
+
+def _top(values: Floats, bands: int) -> float:
+    """A round number of round steps that covers all but the highest hundredth."""
+    known = np.abs(values[np.isfinite(values)])
+    step = max(float(np.percentile(known, 99)) or known.max() if len(known) else 0, 1e-6) / bands
+    return bands * round_up(step, (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10))
+
+
+def round_up(value: float, steps: Sequence[float] = (1, 2, 2.5, 5, 10)) -> float:
+    decade = 10.0 ** np.floor(np.log10(value))
+    return float(decade * next(k for k in steps if k * decade >= value * 0.999))
+
+
+def _scaled(title: str, values: Floats, missing: str = "") -> Painting:
+    return _banded(title, values, np.linspace(0, _top(values, 8), 9), RISING, missing)
+
+
+def _banded(
+    title: str, values: Floats, edges: Floats, colours: Sequence[str], missing: str
+) -> Painting:
+    known = np.isfinite(values)
+    bands = np.where(known, np.searchsorted(edges[1:-1], values, "right"), len(colours))
+    labels = [f"{low:.4g} to {high:.4g}" for low, high in pairwise(edges)]
+    if (values[known] > edges[-1]).any():
+        labels[-1] = f"over {edges[-2]:.4g}"
+    if (values[known] < edges[0]).any():
+        labels[0] = f"under {edges[1]:.4g}"
+    return Painting(title, [*labels, missing], [*colours, _NONE], bands.astype(np.int8))
+
+
+def _by_name(title: str, names: Texts, frames: int, *, looks: bool) -> Painting:
+    """Materials look as they do; groups past the seventh share a grey."""
+    known, which, counts = np.unique(names.astype(str), return_inverse=True, return_counts=True)
+    order = np.argsort(-counts, kind="stable")
+    labels, bands = known[order].tolist(), order.argsort()[which]
+    if looks:
+        colours = [
+            next((c for word, c in _LOOKS.items() if word in own), "#c4c1ba") for own in labels
+        ]
+    else:
+        labels = [*labels[:7], *["others"] * (len(labels) > 7)]
+        colours, bands = [*DISTINCT, _NONE][: len(labels)], np.minimum(bands, 7)
+    return Painting(title, labels, colours, np.tile(bands, (frames, 1)))

@@ -1,0 +1,1 @@
+"""One HTML file that tells what happened in a run."""

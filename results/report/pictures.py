@@ -1,0 +1,70 @@
+"""Pictures of a run, drawn without Blender or a graphics card."""
+
+import base64
+import io
+
+import numpy as np
+from PIL import Image
+
+from ...geometry.solids import area_vectors
+from ...model.arrays import Floats, Ints, batches, items_of, starts, unit
+from ..colours import Painting, to_rgb
+from ..run import Run
+
+VIEW = unit(np.array([0.55, -1, 0.5]))  # toward the eye
+_LIGHT = unit(np.array([-0.3, -0.6, 1]))
+_WIDTH, _HEIGHT = 1200, 1000  # halved at the end, which smooths the edges
+
+
+def data_uri(image: Image.Image) -> str:
+    image.save(buffer := io.BytesIO(), "PNG")
+    return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def draw_frames(run: Run, frames: list[int], paintings: list[Painting]) -> list[Image.Image]:
+    """In one parallel view, which shows the structure and nearly all of its debris."""
+    right = unit(np.cross((0, 0, 1), VIEW))
+    axes = np.array([right, np.cross(right, VIEW), VIEW])  # the second points down
+    meshes = [run.mesh(frame) for frame in frames]
+    rest, end = run.subject.structure.vertices @ axes[:2].T, meshes[-1][0] @ axes[:2].T
+    low, high = np.percentile(end, [0.5, 99.5], axis=0)
+    low, high = np.minimum(low, rest.min(axis=0)), np.maximum(high, rest.max(axis=0))
+    scale = 0.94 * min((_WIDTH, _HEIGHT) / (high - low))
+    images = []
+    for (vertices, triangles, element), painting in zip(meshes, paintings, strict=True):
+        normals = unit(area_vectors(vertices, triangles))
+        facing = normals @ VIEW > 1e-6
+        points = vertices @ axes.T
+        points[:, :2] = (points[:, :2] - (low + high) / 2) * scale + (_WIDTH / 2, _HEIGHT / 2)
+        seen = _nearest(points[triangles[facing]])
+        shade = 0.62 + 0.38 * normals[facing] @ _LIGHT
+        colours = to_rgb(painting.colours)[painting.bands[0, element[facing]]] * shade[:, None]
+        pixels, owner = np.vstack([colours, (1, 1, 1)])[seen], np.append(element[facing], -1)[seen]
+        edge = (owner[1:, 1:] != owner[:-1, 1:]) | (owner[1:, 1:] != owner[1:, :-1])
+        pixels[1:, 1:][edge] *= 0.6
+        images.append(Image.fromarray((255 * pixels).astype(np.uint8)).reduce(2))
+    return images
+
+
+def _nearest(corners: Floats) -> Ints:
+    """For each pixel the triangle nearest to the eye, or -1."""
+    low = np.ceil(corners[..., :2].min(axis=1)).clip(0, (_WIDTH, _HEIGHT)).astype(int)
+    high = np.floor(corners[..., :2].max(axis=1)).clip(-1, (_WIDTH - 1, _HEIGHT - 1)).astype(int)
+    size = (high - low + 1).clip(0)
+    first, depth = starts(size.prod(axis=1)), np.full(_WIDTH * _HEIGHT, -np.inf)
+    seen = np.full(len(depth), -1)
+    a, (u, v) = corners[:, 0], (corners[:, k] - corners[:, 0] for k in (1, 2))
+    area = u[:, 0] * v[:, 1] - u[:, 1] * v[:, 0] + 1e-30
+    for rows in batches(size.prod(axis=1), 500_000):
+        number, k = items_of(first, np.arange(rows.start, rows.stop))
+        k += rows.start
+        y, x = np.divmod(number - first[k], size[k, 0]) + low[k, ::-1].T
+        dx, dy = x - a[k, 0], y - a[k, 1]
+        s, t = (dx * v[k, 1] - dy * v[k, 0]) / area[k], (dy * u[k, 0] - dx * u[k, 1]) / area[k]
+        inside = (s >= -1e-9) & (t >= -1e-9) & (s + t <= 1 + 1e-9)
+        k, pixel = k[inside], (y * _WIDTH + x)[inside]
+        near = a[k, 2] + s[inside] * u[k, 2] + t[inside] * v[k, 2]
+        np.maximum.at(depth, pixel, near)
+        wins = near == depth[pixel]
+        seen[pixel[wins]] = k[wins]
+    return seen.reshape(_HEIGHT, _WIDTH)

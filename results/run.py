@@ -1,0 +1,115 @@
+"""A stored result, with the shapes and strengths that it is a result of."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..formats import result as stored
+from ..formats.scenario import read_scenario
+from ..model.arrays import Bools, Floats, Ints, into, length, owners
+from ..model.result import Result
+from ..model.scenario import Scenario
+from ..model.schema import from_table
+from ..model.subject import Subject
+from ..solver.bonds import slight_forces, utilisation
+from .verdict import fallen_distance
+
+
+@dataclass(frozen=True)
+class Run:
+    result: Result
+    subject: Subject
+    scenario: Scenario
+
+    @property
+    def name(self) -> str:
+        return Path(self.scenario.source).stem or "Blender scene"
+
+    @property
+    def last(self) -> int:
+        return len(self.result.times_s) - 1
+
+    @property
+    def is_check(self) -> bool:
+        return bool(self.result.summary["engine"] == "statics")
+
+    def frame_at(self, seconds: float) -> int:
+        return int(np.abs(self.result.times_s - seconds).argmin())
+
+    def present(self, frame: int) -> Bools:
+        time = np.inf if self.is_check else self.result.times_s[frame] - 1e-6
+        return ~(np.isfinite(self.subject.removed_at) & (self.subject.removed_at <= time))
+
+    def position(self, frame: int) -> Floats:
+        return np.nan_to_num(self.result.positions_m[frame].astype(float))
+
+    def displacement(self, frame: int) -> Floats:
+        return self.position(frame) - self.subject.bodies.centroid
+
+    def velocity(self, frame: int) -> Floats:
+        """The mean since the frame before."""
+        if frame == 0:
+            return np.zeros_like(self.position(0))
+        seconds = self.result.times_s[frame] - self.result.times_s[frame - 1]
+        return (self.position(frame) - self.position(frame - 1)) / seconds
+
+    def fallen(self, frame: int) -> Bools:
+        far = fallen_distance(self.subject.structure)
+        return self.result.counted & (length(self.displacement(frame)) >= far)
+
+    def turn(self, frame: int) -> Floats:
+        """(E, 3, 3)"""
+        quaternions = np.nan_to_num(self.result.rotations[frame][:, [1, 2, 3, 0]], nan=0.5)
+        return Rotation.from_quat(quaternions).as_matrix()
+
+    def carried(self, frame: int, points: Floats, element: Ints) -> Floats:
+        """Where points of the elements at rest are in a frame."""
+        arms = points - self.subject.bodies.centroid[element]
+        return self.position(frame)[element] + into(self.turn(frame)[element], arms)
+
+    def mesh(self, frame: int) -> tuple[Floats, Ints, Ints]:
+        """The vertices; and the triangles of the elements that are there, with their elements."""
+        structure = self.subject.structure
+        element = owners(structure.triangle_start)
+        there = self.present(frame)[element]
+        vertices = self.carried(frame, structure.vertices, owners(structure.vertex_start))
+        return vertices, structure.triangles[there], element[there]
+
+    def usage(self, frame: int) -> tuple[Floats, Ints]:
+        """Each joint's utilisation and mode, by the forces of an engine that has them."""
+        result, subject = self.result, self.subject
+        assert result.joint_forces is not None
+        parted = np.fmin(result.broken_at_s, subject.cut_at) <= result.times_s[frame]
+        dry, forces = parted | (subject.joint_kind == "dry"), result.joint_forces[frame]
+        share, mode = utilisation(subject.bonded, subject.unbonded, dry, forces, self._slight)
+        return np.minimum(share, 1), mode
+
+    @cached_property
+    def _slight(self) -> Floats:
+        return slight_forces(self.result.mass_kg, self.result.joint_pairs)
+
+    @cached_property
+    def break_points(self) -> tuple[Ints, Floats]:
+        """The broken joints in the order of their breaking, and where each was then."""
+        result = self.result
+        order = np.argsort(result.broken_at_s, kind="stable")
+        order = order[np.isfinite(result.broken_at_s[order])]
+        frames = np.searchsorted(result.times_s, result.broken_at_s[order]).clip(0, self.last)
+        points = result.joint_points_m[order].astype(float)
+        for frame in np.unique(frames):
+            own = frames == frame
+            points[own] = self.carried(frame, points[own], result.joint_pairs[order[own], 0])
+        return order, points
+
+    def joint_name(self, joint: int) -> tuple[str, str]:
+        first, second = self.result.joint_pairs[joint]
+        return self.result.names[first], self.result.names[second] if second >= 0 else "the ground"
+
+
+def open_run(folder: Path) -> Run:
+    result = stored.read_result(folder)
+    scenario = from_table(Scenario, read_scenario(folder / stored.SCENARIO), str(folder))
+    return Run(result, stored.read_subject(folder), scenario)
