@@ -38,7 +38,8 @@ def write_glb(
 ) -> None:
     """`looks` are linear colours by name, and `look` is each element's place among them."""
     buffer, times, nodes, meshes = _Buffer(), result.times_s - result.times_s[0], [], []
-    clock, samplers, channels = buffer.add(times, bounded=True), [], []
+    clock, channels = buffer.add(times, bounded=True), []
+    samplers: list[dict[str, Any]] = []
 
     def animate(node: int, what: str, when: int, values: Floats, how: str = "LINEAR") -> None:
         channels.append({"sampler": len(samplers), "target": {"node": node, "path": what}})

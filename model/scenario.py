@@ -88,8 +88,8 @@ class JointRule:
 class Zone:
     """A neighbour or a street, to measure what reaches it. It stops nothing."""
 
-    name: str
-    outline_m: tuple[tuple[float, float], ...]  # in plan; two points are a rectangle's corners
+    name: str = ""
+    outline_m: tuple[tuple[float, float], ...] = ()  # in plan; two are a rectangle's corners
     height_m: float = number(2.0, 0)  # above the ground
 
     def __post_init__(self) -> None:

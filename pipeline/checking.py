@@ -65,7 +65,7 @@ def check(
         kept = np.isinf(model.schedule.removed_at) & ~model.groups.support
         if (loose := model.standing & kept & ~case.free).any():
             found = replace(found, failure="loose", falling=loose)
-        summary = _summary(model, case, found) | {
+        summary: dict[str, Any] = _summary(model, case, found) | {
             "unsupported_elements": int((kept & ~case.free).sum())
         }
         if requests.periods:

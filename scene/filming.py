@@ -52,7 +52,7 @@ def film(
         pictures = []
         for done, moment in enumerate(moments if still is None else [times[still]]):
             yield "Rendering", done / len(moments)
-            frame, share = divmod(round(np.interp(moment, times, np.arange(len(times))), 4), 1)
+            frame, share = divmod(np.interp(moment, times, np.arange(len(times))).round(4), 1)
             scene.frame_set(scene.frame_start + int(frame), subframe=share)
             pictures.append(Path(folder, f"{done:06}.png"))
             scene.render.filepath = str(pictures[-1])

@@ -11,7 +11,7 @@ from ..model.arrays import owners
 from ..results.colours import Painting, to_linear
 from ..results.run import Run
 from . import player
-from .marks import INSPECTED, LEGEND, MADE, RESULT, VERDICT, delete
+from .marks import INSPECTED, LEGEND, MADE, RESULT, VERDICT
 from .merging import values
 from .meshes import new_mesh, plain_material
 from .playback import Motion, ball_look, lives, record_motion
@@ -131,7 +131,7 @@ def _empty(objects: list[Any], *more: Any) -> None:
     own = {item.data for item in objects} - {None}
     own |= {m.node_group for item in objects for m in item.modifiers if m.type == "NODES"}
     own |= {slot.material for item in objects for slot in item.material_slots}
-    delete([*objects, *more])
+    bpy.data.batch_remove([*objects, *more])
     while unused := {block for block in own - {None} if not block.users}:
         own -= unused
         bpy.data.batch_remove(unused)

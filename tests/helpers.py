@@ -150,3 +150,6 @@ def shifts(frames):
 
 def farthest(frames):
     return np.linalg.norm(shifts(frames)[-1], axis=1).max()
+
+
+NASTY = ("=cmd|'/c calc'!A1", '</script><img src=x onerror="window.hacked=1">Ж')

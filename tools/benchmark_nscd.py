@@ -78,7 +78,7 @@ def rival(name: str, structure: Structure, held: list[str], **job: Any) -> tuple
     python = sys.executable if name == "bullet" else VENV / "bin" / "python"
     with tempfile.TemporaryDirectory() as folder:
         job |= {"engine": name, "blocks": blocks, "outcome": f"{folder}/outcome.json"}
-        command, text = [python, ROOT / "tools" / "rivals.py"], json.dumps(job).encode()
+        command, text = [str(python), str(ROOT / "tools" / "rivals.py")], json.dumps(job).encode()
         subprocess.run(command, input=text, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         return tuple(json.loads(Path(job["outcome"]).read_text()))
 

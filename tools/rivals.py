@@ -36,7 +36,8 @@ def lmgc90(job: Job) -> Rival:
     """Its wrapper cannot change gravity, so the supports shake."""
     from compas_lmgc90.solver import Solver
 
-    solver, states = Solver(dt=STEP, theta=0.5, density=DENSITY), []
+    solver = Solver(dt=STEP, theta=0.5, density=DENSITY)
+    states: list[Any] = []
     solver.geometry_from_v_f(job["blocks"])
     for number, block in enumerate(job["blocks"]):
         for name in ("Vx", "Vy", "Vz", "Rx", "Ry", "Rz") if block["held"] else ():

@@ -28,6 +28,8 @@ bullet = {substeps = 12, hold = true, hold_until_frame = 9}
 group = [{name = "slabs", match = "slab*", material = "timber", joints = "hinge", friction = 0}]
 joint = [{between = ["slabs", "default"], material = "brick", tension_kn = 0, bending_knm = 2.5}]
 load = [{match = "slab*", use = "office", live_share = 0.5}, {match = "*", dead_kn_m2 = 1}]
+zone = [{name = "street", outline_m = [[10, 0], [12.5, 0], [12, 9]], height_m = 3}]
+nscd = {step_s = 0.0005, sleep = false}
 event = [
     {kind = "remove", match = ["slab-1-1"], at_s = 1, order = "-x"},
     {kind = "tilt", degrees = 4},
@@ -97,6 +99,14 @@ def test_the_panel_reports_a_build(scene):
     assert {"Update", "Bake", "Clear", "24", "5.6 t", "Touching nothing: 1"} <= draw()
 
 
+def test_the_panel_reports_a_check_and_an_element(scene):
+    add_table()
+    bpy.ops.tumbledown.check()
+    bpy.ops.tumbledown.inspect(element="left")
+    # Each post carries half of the lintel, 11.3 kN, and its own 4.2 kN; C30 crushes at 38 MPa.
+    assert {"stands", "31,078 N", "15.5 kN", "15.5 of 3,420.0", "11.3 of 3,420.0"} <= draw()
+
+
 def test_every_setting_is_in_the_panel(everything):
     settings = {
         (own.__name__, spec.identifier)
@@ -106,6 +116,8 @@ def test_every_setting_is_in_the_panel(everything):
     }
     drawn = draw()
     bpy.context.scene.tumbledown.search.pattern = "voronoi"
+    bpy.context.scene.tumbledown.engine, bpy.context.scene.tumbledown.search.plane = "nscd", "y"
+    bpy.context.scene.tumbledown.results.folder = "somewhere"
     assert settings - drawn - draw() == {("TumbledownSettings", "format")}
 
 

@@ -1,0 +1,133 @@
+"""The static check, beside limit analysis and beam theory."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import tumbledown
+from helpers import DATA, G, command, facts, needs_data, write_obj
+from tumbledown.geometry.solids import box
+from tumbledown.presets.masonry import arch
+
+STONE = {"density_kg_m3": 2000, "young_gpa": 25, "friction": 0.7, "compression_mpa": 30}
+STONE |= {"tension_mpa": 6, "shear_mpa": 6}
+BEAM = {f"e{k}": box((0.2 * k - 0.2, 0, 0), (0.2 * k, 0.2, 0.2)) for k in range(21)}
+ROOT_STRESS = 2000 * G * 0.04 * 4**2 / 2 / (0.2**3 / 6)
+
+
+def check(folder, meshes, output=None, **keys):
+    if not isinstance(meshes, dict):
+        meshes = {name: meshes.mesh(k) for k, name in enumerate(meshes.names)}
+    return tumbledown.check(write_obj(folder / "model.obj", meshes), output, report=False, **keys)
+
+
+def cantilever(folder, values=None, **keys):
+    keys |= {"materials": {"own": STONE | (values or {})}, "material": "own"}
+    return check(folder, BEAM, supports=["e0"], search={"ground": False}, **keys)
+
+
+@pytest.mark.parametrize(("ratio", "stands"), [(0.106, False), (0.109, True)])
+def test_an_arch_needs_a_thickness_of_0_1075(tmp_path, ratio, stands):
+    assert check(tmp_path, arch(ratio=ratio), joints="dry", friction=0.7)["stands"] == stands
+
+
+@pytest.mark.parametrize(
+    ("ratio", "blocks", "sideways"), [(0.15, 36, 0.1449), (0.15, 12, 0.1573), (0.2, 20, 0.2856)]
+)
+def test_arches_fail_at_their_sideways_acceleration(tmp_path, ratio, blocks, sideways):
+    found = check(tmp_path, arch(5, ratio, blocks), joints="dry", friction=0.7, tilt_limit=True)
+    assert found["acceleration_limit_g"] == approx(sideways, rel=0.01)
+
+
+@given(friction=st.floats(0.1, 1), width=st.floats(0.2, 2), toward=st.sampled_from([0, 90, 180]))
+def test_a_block_slides_or_topples_whichever_comes_first(tmp_path, friction, width, toward):
+    keys = {"joints": "dry", "friction": friction, "tilt_limit": True, "toward_degrees": toward}
+    found = check(tmp_path, {"block": box((0, 0, 0), (width, width, 2))}, **keys)
+    assert found["acceleration_limit_g"] == approx(min(friction, width / 2), rel=0.015)
+
+
+def test_a_cantilever_has_its_utilisation_period_and_reaction(tmp_path):
+    found = cantilever(tmp_path, periods=3)
+    assert found["stands"]
+    assert found["most_used"][0] == {
+        "between": ["e0", "e1"],
+        "utilisation": approx(ROOT_STRESS / 6e6, rel=1e-3),
+        "mode": "bending",
+    }
+    assert found["support_reaction_n"] == approx(2000 * G * 0.16, rel=1e-4)
+    first = 2 * np.pi * 16 / (1.8751**2 * np.sqrt(25e9 * 0.2**2 / 12 / 2000))
+    assert found["periods_s"] == approx([first, first, first / 6.267], rel=0.015)
+
+
+def test_an_overloaded_cantilever_names_what_falls(tmp_path):
+    found = cantilever(tmp_path, {"tension_mpa": ROOT_STRESS / 1.2e6})
+    assert (found["stands"], found["max_utilisation"]) == (False, approx(1.2, rel=1e-3))
+    assert "no equilibrium" in found["reason"]
+
+
+def test_a_mortared_arch_cracks_and_stands(tmp_path):
+    own = {"own": STONE | {"tension_mpa": 0.001, "shear_mpa": 0.001}}
+    found = check(tmp_path, arch(), materials=own, material="own")
+    assert found["stands"]
+    assert found["joints_broken"] > 0
+
+
+@pytest.mark.parametrize("share", [0.95, 1.05])
+def test_a_clamped_slab_yields_at_its_ends_and_fails_at_its_plastic_load(tmp_path, share):
+    steel = 0.005 * 0.2 * 550e6
+    pressure = share * 16 * steel * (0.16 - steel / (2 * 38e6)) / 6**2
+    meshes = {"w1": box((-1, 0, 0), (0, 1, 0.2)), "w2": box((6, 0, 0), (7, 1, 0.2))}
+    meshes |= {f"s{k}": box((k, 0, 0), (k + 1, 1, 0.2)) for k in range(6)}
+    load = [{"match": "s*", "dead_kn_m2": (pressure - 2500 * G * 0.2) / 1e3}]
+    found = check(
+        tmp_path, meshes, material="reinforced", supports="w*", load=load, search={"ground": False}
+    )
+    assert (found["stands"], found["joints_yielded"]) == ((True, 2) if share < 1 else (False, 0))
+
+
+def test_a_crushed_column_does_not_stand(tmp_path):
+    meshes = {"post": box((0, 0, 0), (0.1, 0.1, 1)), "load": box((-5, -5, 1), (5.1, 5.1, 3))}
+    found = check(tmp_path, meshes, materials={"own": STONE}, material="own")
+    assert (found["stands"], found["reason"]) == (False, "'post' are crushed")
+    assert found["max_utilisation"] == approx(2000 * G * (10.1**2 * 2 + 0.01) / 0.3e6, rel=1e-3)
+
+
+def test_a_stored_check_has_the_load_on_each_block(tmp_path):
+    meshes = {f"e{k}": box((0, 0, k), (1, 1, k + 1)) for k in range(3)}
+    check(tmp_path, meshes, tmp_path / "out", joints="dry")
+    result = tumbledown.load_result(tmp_path / "out")
+    assert result.vertical_forces_n[0] == approx(2400 * G * np.array([3, 2, 1]), rel=1e-4)
+    assert result.utilisation.max() == approx(3 * 2400 * G / 38e6, rel=1e-3)
+    assert set(result.governing_mode) == {"compression"}
+    found = check(tmp_path, meshes, remove="e1")
+    assert (found["stands"], found["unsupported_elements"]) == (False, 1)
+
+
+def test_the_command_checks_again_without_columns():
+    whole, less = (
+        json.loads(command("check", "frame", "--json", *flags).stdout)
+        for flags in ([], ["--remove", "column-1-[BC]*"])
+    )
+    assert (whole["stands"], less["stands"], whole["unsupported_elements"]) == (True, False, 0)
+    assert whole["support_reaction_n"] == approx(G * whole["mass_kg"], rel=1e-4)
+    assert whole["max_utilisation"] < 1 < less["max_utilisation"]
+
+
+@pytest.mark.parametrize(("ratio", "warned"), [(0.1, True), (0.15, False)])
+def test_build_warns_of_what_will_fall(tmp_path, ratio, warned):
+    stones = arch(ratio=ratio)
+    path = write_obj(tmp_path / "arch.obj", {f"s{k}": stones.mesh(k) for k in range(36)})
+    warnings = tumbledown.build(path, joints="dry")["warnings"]
+    assert any("under its own weight" in own for own in warnings) == warned
+
+
+@needs_data
+@pytest.mark.parametrize("name", ["crossvault", "dome", "armadillo"])
+def test_real_vaults_stand(name):
+    supports = facts(f"blocks/{name}.obj")["supports"]
+    keys = {"joints": "dry", "friction": 0.7, "supports": supports}
+    assert tumbledown.check(DATA / "blocks" / f"{name}.obj", **keys)["stands"]

@@ -1,0 +1,102 @@
+"""The report, in a real browser that has no network."""
+
+import io
+import json
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import tumbledown
+from helpers import NASTY, command
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+
+
+@pytest.fixture
+def visit():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(
+            executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader"]
+        )
+        page, faults = browser.new_page(offline=True), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda note: note.type == "error" and faults.append(note.text))
+        page.on(
+            "request", lambda asked: asked.url[:5] in ("file:", "data:") or faults.append(asked)
+        )
+
+        def open_report(folder):
+            page.goto((folder / "report.html").as_uri())
+            page.wait_for_selector("canvas[data-ready]")
+            return page
+
+        yield open_report
+        browser.close()
+    assert faults == []
+
+
+def drawn(page):
+    """The replay's pixels that are neither sky nor ground, when coloured by group."""
+    pixels = np.array(Image.open(io.BytesIO(page.locator("#view").screenshot())), int)
+    return np.argwhere(pixels[..., 2] - pixels[..., 0] > 40)
+
+
+def test_the_replay_scrubs_orbits_and_plays(fallen, visit):
+    page = visit(fallen.folder)
+    page.select_option("#colouring", label="Group")
+    standing = drawn(page)
+    page.locator("#time").fill(str(len(fallen.times_s) - 1))
+    down = drawn(page)
+    assert page.inner_text("#clock") == "2.00 s"
+    assert len(standing) > 2000
+    assert down[:, 0].mean() > standing[:, 0].mean() + 20
+    page.locator("#view").hover()
+    page.mouse.down()
+    page.mouse.move(500, 300, steps=4)
+    page.mouse.up()
+    assert abs(np.ptp(drawn(page)[:, 1]) - np.ptp(down[:, 1])) > 20
+    page.click("#play")
+    assert page.inner_text("#play") == "Pause"
+    page.get_by_text("Play", exact=True).wait_for()
+
+
+def test_the_page_leads_with_the_verdict_and_keeps_names_as_text(fallen, visit):
+    page = visit(fallen.folder)
+    assert page.inner_text("body").startswith("<i>gate collapses: ")
+    page.select_option("#colouring", label="Group")
+    assert page.inner_text("#legend") == page.text_content("#plan text") == NASTY[1]
+    assert all(name in page.inner_text("body") for name in NASTY)
+    assert page.locator("img").count() == 2
+    assert page.evaluate("[...document.images].every(i => i.naturalWidth) && !window.hacked")
+    absent = page.get_by_text("Absent: Bullet").count()
+    assert absent == (2 if fallen.summary["engine"] == "bullet" else 0)
+    assert page.locator("polyline").count() == (3 if absent else 14)
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 700, "height": 1000})
+    assert not page.is_visible("#view")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 700
+
+
+def test_a_check_has_a_report_too(tmp_path, visit):
+    tumbledown.check("arch", tmp_path, tilt=12)
+    page = visit(tmp_path)
+    assert page.inner_text("h1").startswith("arch does not stand")
+    assert "Most used joints" in page.inner_text("body")
+
+
+def test_the_command_writes_a_report_that_a_run_left_out(tmp_path):
+    assert (
+        command("run", "frame", "--seconds", "0.1", "--no-report", "-o", tmp_path).returncode == 0
+    )
+    assert not (tmp_path / "report.html").exists()
+    measures = json.loads(command("report", tmp_path, "--json").stdout)
+    assert [own["storey"] for own in measures["storey_drift"]] == ["Level 1", "Level 2", "Level 3"]
+    assert (tmp_path / "report.html").exists()
+    done = command("report", tmp_path / "nothing")
+    assert done.returncode == 2
+    assert "holds no whole result" in done.stderr
