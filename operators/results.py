@@ -50,6 +50,7 @@ class TUMBLEDOWN_OT_show(Working, bpy.types.Operator):
             for area in context.screen.areas if context.screen else ():
                 if area.type == "VIEW_3D":
                     area.spaces.active.region_3d.view_perspective = "CAMERA"
+                    area.spaces.active.region_3d.view_camera_zoom = 24  # fills the width
         return "Showing the result"
 
 

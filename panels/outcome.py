@@ -90,7 +90,7 @@ def _draw_element(layout: Any, context: Any, element: dict[str, Any]) -> None:
         used = "" if joint["utilisation"] is None else f", used to {joint['utilisation']:.2f}"
         paragraph(box, context, f"{joint['other']}: {joint['state']}{used}", "LINKED")
         for k, (mode, capacity) in enumerate(zip(MODES, joint["capacity"], strict=True)):
-            carried = f"{joint['carried'][k] / 1e3:,.1f} " if joint["carried"] else ""
+            carried = f"{joint['carried'][k] / 1e3:z,.1f} " if joint["carried"] else ""
             lines.append(
                 (f"{mode} ({'kN·m' if k > 2 else 'kN'})", f"{carried}of {capacity / 1e3:,.1f}")
             )

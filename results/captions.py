@@ -21,7 +21,7 @@ def add_captions(path: Path, seconds: float | None, painting: Painting | None) -
     if rows:
         width = max(draw.textlength(text, font) + line * bool(colour) for colour, text in rows)
         box = (line / 2, line / 2, max(width, 2.5 * line) + 1.5 * line, (len(rows) + 1.2) * line)
-        draw.rounded_rectangle(box, line / 4, "#ffffffd8")
+        draw.rectangle(box, "#ffffffd8")
     for k, (colour, text) in enumerate(rows, 1):
         if colour:
             draw.rectangle((line, k * line, 1.75 * line, (k + 0.75) * line), colour)

@@ -11,11 +11,11 @@ from ..model.errors import InputError, suggest
 from ..model.quantities import QUANTITIES
 from .run import Run
 
-# Steps of viridis, of ColorBrewer's purple to orange, and Okabe and Ito's colours.
-RISING = ("#440154", "#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#fde725")
+# ColorBrewer's yellow to red and purple to orange, and Okabe and Ito's colours.
+RISING = ("#ffffcc", "#ffeda0", "#fed976", "#feb24c", "#fd8d3c", "#fc4e2a", "#e31a1c", "#b10026")
 _SIGNED = ("#542788", "#8073ac", "#b2abd2", "#d8daeb", "#fee0b6", "#fdb863", "#e08214", "#b35806")
 DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
-_NONE, _OVER = "#b4b4b4", "#d55e00"
+_NONE, _OVER = "#b4b4b4", "#3b0f70"
 _LOOKS = {
     "brick": "#b0694f",
     "timber": "#c09a62",
@@ -52,7 +52,7 @@ def paint(run: Run, quantity: str, frames: Sequence[int]) -> Painting:
             np.select([subject.support, ~subject.standing], [0, 1], 2), (len(frames), 1)
         )
         labels = ["support, or on the ground", "no path to a support", "carried"]
-        return Painting(title, labels, [DISTINCT[0], _OVER, _NONE], bands)
+        return Painting(title, labels, [DISTINCT[0], DISTINCT[5], _NONE], bands)
     if quantity == "utilisation":
         shares = each(lambda k: highest(run, joint_utilisation(run, k)))
         own = _banded(title, np.minimum(shares, 1), np.linspace(0, 1, 9), RISING, "no joint")

@@ -56,7 +56,8 @@ def film(
             scene.frame_set(scene.frame_start + int(frame), subframe=share)
             pictures.append(Path(folder, f"{done:06}.png"))
             scene.render.filepath = str(pictures[-1])
-            bpy.ops.render.render(write_still=True, scene=scene.name)
+            with bpy.context.temp_override(scene=scene):
+                bpy.ops.render.render(write_still=True)
             add_captions(
                 pictures[-1],
                 None if run.is_check else moment,

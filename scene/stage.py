@@ -31,7 +31,7 @@ def set_stage(scene: Any, low: Floats, high: Floats, soil: Floats) -> None:
     add("Sun", bpy.data.lights.new("Sun", "SUN"), (-0.4, -0.7, 1)).data.energy = 3
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.color = (0.55, 0.65, 0.8)
-    earth = plain_material("Ground", (0.2, 0.21, 0.17))
+    earth = plain_material("Ground", (0.3, 0.32, 0.33))
     for corners in soil:
         floor = bpy.data.objects.new(
             "Ground", new_mesh("Ground", box(*corners).vertices, BOX_QUADS)

@@ -19,7 +19,7 @@ from .records import Placement
 from .stage import set_stage
 
 SHOWN = "tumbledown_shown"  # on the object that shows the elements
-_MARK = "#e8173c"
+_MARK = "#0072b2"
 _DIAMOND = np.r_[np.eye(3), -np.eye(3)]
 _FACETS = np.array(
     [(0, 1, 2), (1, 3, 2), (3, 4, 2), (4, 0, 2), (1, 0, 5), (3, 1, 5), (4, 3, 5), (0, 4, 5)]
@@ -48,14 +48,17 @@ def new_result_scene(run: Run, home: Any = None) -> Any:
     low[2] = max(low[2], at_rest[:, 2].min() - np.ptp(at_rest[:, 2]))
     if len(run.subject.soil):
         low[2] = run.subject.soil[:, 1, 2].max()
-    set_stage(scene, low, high, run.subject.soil)
+    soil, edge = run.subject.soil, np.abs(run.subject.soil[..., :2]).max(initial=0)
+    outer = (np.abs(soil) > 0.5 * edge) & (True, True, False)  # these go out of the picture
+    set_stage(scene, low, high, np.where(outer, 4 * soil, soil))
+    scene.world.color = 0.5, 0.56, 0.63
     scene.render.engine, scene.view_settings.view_transform = "BLENDER_WORKBENCH", "Standard"
     scene.render.resolution_x, scene.render.resolution_y = 1280, 720
-    shading, scene.display.light_direction = scene.display.shading, (-0.35, -0.45, 0.82)
+    shading, scene.display.light_direction = scene.display.shading, (-0.55, 0.75, 0.35)  # Y is up
     shading.show_shadows = shading.show_cavity = True
     shading.shadow_intensity, shading.show_specular_highlight = 0.45, False
-    shading.cavity_type, shading.studio_light = "BOTH", "outdoor.sl"
-    scene.display.render_aa, scene.view_settings.exposure = "FXAA", 0.6
+    shading.cavity_type = "BOTH"
+    scene.display.render_aa, scene.view_settings.exposure = "FXAA", 1.3
     return scene
 
 
@@ -104,7 +107,7 @@ def _material(colour: str) -> Any:
 def _break_marks(run: Run, motion: Motion, life: Any, start: int) -> Any:
     """A diamond on each broken joint, which goes along with its first element."""
     order, result, vertices = run.break_points[0], run.result, run.subject.structure.vertices
-    size = np.minimum(np.sqrt(run.subject.joint_area[order]), np.ptp(vertices, axis=0).max() / 90)
+    size = np.minimum(np.sqrt(run.subject.joint_area[order]), np.ptp(vertices, axis=0).max() / 70)
     points = result.joint_points_m[order, None] + size[:, None, None] * _DIAMOND
     facets = _FACETS + 6 * np.arange(len(order))[:, None, None]
     mesh = new_mesh("Broken joints", points.reshape(-1, 3), facets.reshape(-1, 3))

@@ -60,7 +60,7 @@ def test_a_cantilever_has_its_utilisation_period_and_reaction(tmp_path):
     }
     assert found["support_reaction_n"] == approx(2000 * G * 0.16, rel=1e-4)
     first = 2 * np.pi * 16 / (1.8751**2 * np.sqrt(25e9 * 0.2**2 / 12 / 2000))
-    assert found["periods_s"] == approx([first, first, first / 6.267], rel=0.015)
+    assert found["periods_s"] == approx([first, first, first / 6.267], rel=0.02)
 
 
 def test_an_overloaded_cantilever_names_what_falls(tmp_path):

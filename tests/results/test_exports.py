@@ -104,7 +104,13 @@ def test_a_still_shows_its_colours_and_legend(fallen, tmp_path):
     assert pixels.shape == (270, 480, 3)
     for colour in 255 * to_rgb(RISING):
         assert (np.abs(pixels - colour).max(axis=2) < 1).sum() > 30
-    assert (np.ptp(pixels[:, 160:], axis=2) > 70).sum() > 300
+    red = pixels[:, 160:, 0] - pixels[:, 160:, 2] > 70
+    assert red.sum() > 300
+    first = tumbledown.render(
+        fallen, tmp_path / "0.png", colour="displacement", seconds=0, size=(480, 270)
+    )
+    pixels = np.array(Image.open(first[0]), int)
+    assert (pixels[:, 160:, 0] - pixels[:, 160:, 2] > 70).sum() < red.sum() / 5
 
 
 def test_a_video_has_a_frame_for_each_moment(fallen, scene, tmp_path):
