@@ -40,7 +40,6 @@ from .statics import as_matrix, joint_rows, joint_stiffness
 _TETHER = 1e4  # m: how far the soft spring would have to stretch to carry an element's weight
 _BALANCED = 1e-4  # of the weight
 _MOST_STEPS, _MOST_ROUNDS = 60, 30
-_NEARLY_FREE = 1e-7  # of the stiffness
 _DIRECT = 100_000  # joints: up to so many, dry masonry is solved directly
 _WORST = 0.7  # of the highest utilisation: those above it crack in the same round
 
@@ -82,7 +81,7 @@ class Statics:
             model.bodies, joints, model.groups.young, model.groups.support
         )
         self.dry = (joints.kind == DRY) | case.cut | (case.remaining == 0)
-        self.turning = np.where(free_rows(joints), _NEARLY_FREE, 1)
+        self.turning = ~free_rows(joints)
         self.envelope, self.unbonded = envelope_of(model, joints), dry_envelope(joints)
         self.envelope.strength[:] *= case.remaining[:, None]
         self.envelope.strength[free_rows(joints)] = FREE
@@ -108,7 +107,10 @@ class Statics:
         elastic = self._outcome(motion, forces, asked.copy(), mode.copy(), none, none)
         if self.start.any():
             motion = self.start
-        elif not (dry & ~gone).any() and asked.max(initial=0) <= 1:
+        elif (
+            not (dry & ~gone).any()
+            and max(asked.max(initial=0), self._moved(motion).max(initial=0) / self.far) <= 1
+        ):
             return elastic
         for _ in range(_MOST_ROUNDS):
             crushed = -forces[:, 2] > 1.001 * self.envelope.strength[:, COMPRESSION]

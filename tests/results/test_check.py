@@ -89,6 +89,11 @@ def test_a_clamped_slab_yields_at_its_ends_and_fails_at_its_plastic_load(tmp_pat
     assert (found["stands"], found["joints_yielded"]) == ((True, 2) if share < 1 else (False, 0))
 
 
+def test_a_frame_of_hinges_is_a_mechanism():
+    assert tumbledown.check("frame", tilt=1)["stands"]
+    assert "no equilibrium" in tumbledown.check("frame", joints="point", tilt=1)["reason"]
+
+
 def test_a_crushed_column_does_not_stand(tmp_path):
     meshes = {"post": box((0, 0, 0), (0.1, 0.1, 1)), "load": box((-5, -5, 1), (5.1, 5.1, 3))}
     found = check(tmp_path, meshes, materials={"own": STONE}, material="own")
