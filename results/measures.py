@@ -90,8 +90,7 @@ def _drifts(run: Run, frames: int) -> list[dict[str, Any]]:
 
 def _reaching(run: Run, zone: Zone) -> dict[str, Any]:
     result, outline = run.result, zone_outline(run, zone)
-    soil = run.subject.soil
-    top = zone.height_m + (soil[:, 1, 2].max() if len(soil) else 0)
+    top = zone.height_m + run.ground_level
 
     def inside(frame: int) -> Floats:
         x, y, z = run.position(frame).T

@@ -36,6 +36,11 @@ class Run:
     def is_check(self) -> bool:
         return bool(self.result.summary["engine"] == "statics")
 
+    @property
+    def ground_level(self) -> float:
+        soil = self.subject.soil
+        return float(soil[:, 1, 2].max()) if len(soil) else 0.0
+
     def frame_at(self, seconds: float) -> int:
         return int(np.abs(self.result.times_s - seconds).argmin())
 

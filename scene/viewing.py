@@ -47,7 +47,7 @@ def new_result_scene(run: Run, home: Any = None) -> Any:
     low, high = np.minimum(low, at_rest.min(axis=0)), np.maximum(high, at_rest.max(axis=0))
     low[2] = max(low[2], at_rest[:, 2].min() - np.ptp(at_rest[:, 2]))
     if len(run.subject.soil):
-        low[2] = run.subject.soil[:, 1, 2].max()
+        low[2] = run.ground_level
     soil, edge = run.subject.soil, np.abs(run.subject.soil[..., :2]).max(initial=0)
     outer = (np.abs(soil) > 0.5 * edge) & (True, True, False)  # these go out of the picture
     set_stage(scene, low, high, np.where(outer, 4 * soil, soil))

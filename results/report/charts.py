@@ -76,7 +76,7 @@ def _points(points: Floats) -> str:
 
 def plan(run: Run, pile: Pile, cavities: list[dict[str, Any]]) -> dict[str, Any]:
     """From above, in metres, with Y negated as SVG wants it."""
-    heights = pile.heights - pile.corner[2]
+    heights = (pile.heights - run.ground_level).clip(0)
     step = round_up(np.nan_to_num(heights).max() / len(RISING) or 1)
     bands = (np.nan_to_num(heights) / step - 1e-6).astype(int).clip(0, len(RISING) - 1)
     pixels = np.dstack([to_rgb(RISING)[bands], np.isfinite(heights)]).transpose(1, 0, 2)[::-1]
