@@ -87,7 +87,7 @@ def install_rivals(python: str) -> None:
     if not (VENV / "installed").exists():
         uv = next(path for path in (ROOT / ".venv-uv").glob("*/uv*") if path.stem == "uv")
         subprocess.run([uv, "venv", "-q", "--clear", "-p", python, VENV], check=True)
-        install = [uv, "pip", "install", "-q", "-p", VENV, "--group", "rivals"]
+        install = [str(uv), "pip", "install", "-q", "-p", str(VENV), "--group", "rivals"]
         subprocess.run(install, check=True, cwd=ROOT)
         (VENV / "installed").touch()
 
