@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -124,7 +125,8 @@ def test_it_needs_no_blender(tmp_path):
 def test_an_interrupted_run_keeps_its_frames(tmp_path, how):
     flags = ["--engine", "nscd", "--no-sleep", "--seconds", "3000", "-o", tmp_path]
     words = [sys.executable, "-m", "tumbledown", "run", "frame-collapse", *flags]
-    with subprocess.Popen(words, stderr=subprocess.PIPE) as running:
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # background jobs ignore it
+    with subprocess.Popen(words, stderr=subprocess.PIPE, preexec_fn=listen) as running:
         summary = tmp_path / "summary.json"
         while running.poll() is None and not (
             summary.exists() and json.loads(summary.read_text())["simulated_s"] > 1
