@@ -126,9 +126,9 @@ def test_a_wall_rests_on_its_weight():
 
 
 @needs_data
-@pytest.mark.parametrize(("name", "stands"), [("crossvault", True), ("dome", True)])
-def test_vaults_get_the_verdict_of_lmgc90(name, stands):
-    """The verdicts come from `tools/benchmark_nscd.py vaults`."""
+@pytest.mark.parametrize("name", ["crossvault", "dome"])
+def test_real_vaults_stand(name):
+    """LMGC90 agrees on the vault. On the dome it misses contacts: see docs/validation.md."""
     structure = finish(read_structure(DATA / "blocks" / f"{name}.obj"))
     engine = dry(structure, supports=facts(f"blocks/{name}.obj")["supports"], frame=0.1)
-    assert (farthest(frames_of(engine, 1.5)) < 0.01) == stands
+    assert farthest(frames_of(engine, 1.5)) < 1e-3
