@@ -1,6 +1,6 @@
 """What to load, what it is made of and what happens to it. Fields are the scenario file's keys."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from .errors import InputError
@@ -170,6 +170,23 @@ class Scenario:
     load: tuple[Load, ...] = ()
     event: tuple[Event, ...] = ()
     zone: tuple[Zone, ...] = ()
+
+    def measured_from(self, x: float, y: float, z: float) -> "Scenario":
+        """For a model that was moved, so that this point of it is at the origin."""
+
+        def less(value: float | None, by: float) -> float | None:
+            return None if value is None else value - by
+
+        search = replace(
+            self.search,
+            ground_level_m=less(self.search.ground_level_m, z),
+            plane_at_m=less(self.search.plane_at_m, x if self.search.plane == "x" else y),
+        )
+        zones = (
+            replace(own, outline_m=tuple((a - x, b - y) for a, b in own.outline_m))
+            for own in self.zone
+        )
+        return replace(self, search=search, zone=tuple(zones))
 
     @property
     def duration_s(self) -> float:

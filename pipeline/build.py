@@ -173,11 +173,7 @@ def _as_imported(model: Model) -> Model:
     level = float(f"{model.soil[-1, 1, 2]:.7g}") if has_level else None
     search = replace(search, ground_level_m=level, element_size_m=0, cut=(), plane_at_m=None)
     structure = replace(model.structure, source=np.arange(len(model.structure)), dropped=[])
-    zones = tuple(
-        replace(zone, outline_m=tuple(map(tuple, (zone.outline_m - structure.origin[:2]).tolist())))
-        for zone in model.scenario.zone
-    )
-    scenario = replace(model.scenario, search=search, zone=zones)
+    scenario = replace(model.scenario.measured_from(*structure.origin.tolist()), search=search)
     return replace(model, structure=structure, scenario=scenario)
 
 

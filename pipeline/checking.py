@@ -29,6 +29,7 @@ _FAILURES = {
 }
 _TILT_STEP = 0.02  # degrees
 _MOST_USED = 10
+_ROUGH = 0.02  # of the loads: what the first solve may leave unbalanced, for a warning
 _LARGEST_WARNED = 20_000  # elements: a larger build would wait too long for its warning
 
 
@@ -44,7 +45,7 @@ def warn_of_weight(model: Model) -> Work[list[str]]:
     if len(model.structure) > _LARGEST_WARNED:
         return []
     statics = Statics(model, _case(model, events=False), fallen_distance(model.structure))
-    found = yield from statics.solve(np.array([0, 0, -1.0]))
+    found = yield from statics.solve(np.array([0, 0, -1.0]), _ROUGH)
     if not found.failure:
         return []
     return [f"It will fall under its own weight: {_reason(model, found)}. See the static check."]

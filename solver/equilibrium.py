@@ -93,14 +93,14 @@ class Statics:
         self.slight = slight_forces(model.mass, joints.pairs)
         self.start = np.zeros(6 * len(self.mass))  # the last equilibrium
 
-    def solve(self, down: Floats) -> Work[Equilibrium]:
+    def solve(self, down: Floats, tolerance: float = 1e-6) -> Work[Equilibrium]:
         """Let the most overloaded bonds crack, round after round, until none is left."""
         pulls = GRAVITY * self.mass[:, None] * down + self.case.pushes[self.case.free]
         loads, ductile = np.hstack([pulls, 0 * pulls]).ravel(), is_ductile(self.joints)
         dry, gone = self.dry.copy(), ~self.case.present
         yield "Solving", 0.0
         stiffness = self._stiffness(dry, gone)
-        motion = self._linear(stiffness[..., None] * np.eye(6), loads, 1e-6, _TETHER)
+        motion = self._linear(stiffness[..., None] * np.eye(6), loads, tolerance, _TETHER)
         forces = stiffness * self._strain(motion)
         asked, mode = self._usage(forces, dry)
         none = np.zeros(len(dry), bool)

@@ -156,6 +156,12 @@ def test_a_scenario_goes_through_the_panel_unchanged(everything, tmp_path):
     assert first == second
 
 
+def test_a_preset_keeps_its_basement_when_it_is_centred(scene):
+    bpy.ops.tumbledown.add_preset(preset="high-rise")
+    top = max(item.location.z + item.dimensions.z / 2 for item in scene.objects)
+    assert top - read_settings(scene).search.ground_level_m == pytest.approx(62, abs=0.3)
+
+
 def test_disabling_leaves_nothing_registered(scene):
     tumbledown.unregister()
     assert not hasattr(bpy.types.Scene, "tumbledown")
