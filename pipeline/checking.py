@@ -66,7 +66,7 @@ def check(
         kept = np.isinf(model.schedule.removed_at) & ~model.groups.support
         if (loose := model.standing & kept & ~case.free).any():
             found = replace(found, failure="loose", falling=loose)
-        summary: dict[str, Any] = _summary(model, case, found) | {
+        summary: dict[str, Any] = _summary(model, found) | {
             "unsupported_elements": int((kept & ~case.free).sum())
         }
         if requests.periods:
@@ -111,7 +111,7 @@ def _on_second(model: Model, found: Equilibrium) -> Floats:
     return -out_of(model.joints.contacts.axes, found.forces[:, :3])
 
 
-def _summary(model: Model, case: Case, found: Equilibrium) -> dict[str, Any]:
+def _summary(model: Model, found: Equilibrium) -> dict[str, Any]:
     pairs, names = model.joints.pairs, np.append(model.structure.names, "the ground")
     held = np.append(model.groups.support, True)[pairs].astype(int)
     reactions = (held[:, 0] - held[:, 1])[:, None] * _on_second(model, found)
@@ -164,6 +164,7 @@ def _store(model: Model, found: Equilibrium, summary: dict[str, Any], folder: Pa
     )
     upward, pairs = _on_second(model, found)[:, 2], model.joints.pairs % (count + 1)
     lifted = np.bincount(np.where(upward > 0, pairs[:, 1], pairs[:, 0]), np.abs(upward), count + 1)
+    counted = model.standing & ~model.groups.support & np.isinf(model.schedule.removed_at)
     with staging(folder) as scratch:
         earlier = stored.place_for_earlier(folder, summary["warnings"])
         turn = Rotation.from_rotvec(found.motion[:, 3:]).as_quat()[:, [3, 0, 1, 2]]
@@ -171,5 +172,5 @@ def _store(model: Model, found: Equilibrium, summary: dict[str, Any], folder: Pa
         for name, rows in (("joint_forces", found.forces), ("vertical_forces_n", lifted[:count])):
             stored.append_rows(scratch / stored.FORCES[name], rows[None].astype("<f4"))
         write_subject(model, scratch)
-        stored.write_result(scratch, summary, make_record(model, outcome, np.inf))
+        stored.write_result(scratch, summary, make_record(model, outcome, counted))
         stored.publish(scratch, folder, earlier)

@@ -10,7 +10,7 @@ from ..builder.strikes import balls_of
 from ..formats.packing import pack
 from ..formats.result import FORMAT, SCENARIO, SUBJECT, Record
 from ..formats.scenario import write_scenario
-from ..model.arrays import Floats, Ints, length, texts
+from ..model.arrays import Bools, Floats, Ints, length, texts
 from ..model.joints import COMPRESSION, GROUND, KINDS, MODES
 from ..model.model import Model
 from ..model.subject import Subject
@@ -60,7 +60,7 @@ def conclude(model: Model, built: dict[str, Any], end: Outcome) -> tuple[dict[st
         )
     if late := [event for event in model.scenario.event if event.end_s > simulated]:
         warnings.append(f"The run ends before the event at {late[0].end_s:g} s is over.")
-    return summary, make_record(model, end, simulated)
+    return summary, make_record(model, end, rows)
 
 
 def mode_names(modes: Ints) -> Any:
@@ -68,12 +68,12 @@ def mode_names(modes: Ints) -> Any:
     return texts([*(mode.split("-")[0] for mode in MODES), ""])[modes]
 
 
-def make_record(model: Model, end: Outcome, simulated: float) -> Record:
+def make_record(model: Model, end: Outcome, rows: Bools) -> Record:
     return Record(
         names=model.structure.names,
         global_ids=model.structure.labels["id"],
         mass_kg=model.mass,
-        counted=counted(model, min(simulated, 1e300)),
+        counted=rows,
         origin_m=model.structure.origin,
         times_s=end.times,
         joint_pairs=model.joints.pairs,

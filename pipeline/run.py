@@ -9,6 +9,7 @@ from ..formats.files import move_in, staging
 from ..model.errors import InputError
 from ..model.progress import Work
 from ..model.result import Result
+from ..model.scenario import Scenario
 from ..results.run import open_run
 from ..results.summary import describe
 from .checking import Requests, check
@@ -42,8 +43,9 @@ def build_to_file(
 def run(source: Source, options: dict[str, Any], folder: Path, report: bool) -> Work[Result]:
     """The files of an earlier run in `folder` are kept."""
     with staging(folder) as scratch:
-        if not source.is_scene and make_scenario(source, None, options).engine == "nscd":
-            yield from _run_file(source, options, scratch, folder)
+        scenario = None if source.is_scene else make_scenario(source, None, options)
+        if scenario and scenario.engine == "nscd":
+            yield from _run_file(source, scenario, scratch, folder)
         else:
             from .baking import run_build
             from .build import build_source
@@ -80,11 +82,11 @@ def _add_report(folder: Path) -> Work[dict[str, Any]]:
     return run.result.summary
 
 
-def _run_file(source: Source, options: dict[str, Any], scratch: Path, folder: Path) -> Work[None]:
+def _run_file(source: Source, scenario: Scenario, scratch: Path, folder: Path) -> Work[None]:
     """Contact dynamics first; then the .blend, if there is a Blender to write it."""
     from .dynamics import Span, simulate
 
-    timings, scenario = Timings(), make_scenario(source, None, options)
+    timings = Timings()
     if has_blender := find_spec("bpy"):
         from ..scene.files import check_unsaved
 

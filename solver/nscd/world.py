@@ -51,9 +51,9 @@ class World:
         self.clock = clock = self.clocks[0]
         clock["step"], clock["plane"], clock["changed"] = step, plane, True
         clock["theta"], clock["restitution"] = settings.theta, settings.restitution
-        self.frequency = 2 * np.pi * settings.damping_hz or joined.frequency
+        frequency = 2 * np.pi * settings.damping_hz or joined.frequency
         # The theta method damps as a dashpot does, which counts toward the stated ratio.
-        own = 2 * settings.damping_ratio / self.frequency - (2 * settings.theta - 1) * step
+        own = 2 * settings.damping_ratio / frequency - (2 * settings.theta - 1) * step
         clock["damping"], clock["gravity"] = max(own, 0), (0, 0, -GRAVITY)
         clock["alert"] = min(_ALERT * np.median(model.bodies.thickness), 0.01)
         clock["widest_gap"] = joined.ties["gap"].max()
@@ -67,7 +67,6 @@ class World:
         self.island = np.arange(count)  # sleepers with the same number wake together
         self.spent = np.zeros(len(ENERGIES))
         self.steps = self.sweeps = self.unconverged = 0
-        self.residual = 0.0
         self.set_state([], AWAKE)
 
     def set_state(self, rows: Ints | list[int], state: int) -> None:
@@ -109,7 +108,7 @@ class World:
             self.settings.tolerance / care,
         )
         work = self.layout[0], self.layout[2], self.sums, self.motion
-        sweeps, self.residual = crew.run(links, solve, clocks, self.colours, motion + 1e-300, work)
+        sweeps, residual = crew.run(links, solve, clocks, self.colours, motion + 1e-300, work)
         if trial:
             self._keep_impulses()
             self.velocity[:] = self.before
@@ -123,7 +122,7 @@ class World:
         self.spent += self.chunks.sum(axis=0)
         drift(clocks, bodies, tables, self.masses, self.spent)
         self.steps, self.sweeps = self.steps + 1, self.sweeps + sweeps
-        self.unconverged += not self.residual <= self.clock["tolerance"]
+        self.unconverged += not residual <= self.clock["tolerance"]
         self.clock["time"] = self.steps * self.clock["step"]
 
     def read_forces(self) -> Records:
