@@ -1,5 +1,7 @@
 """Volumes and centroids of closed meshes, and the plainest solids."""
 
+from functools import cache
+
 import numpy as np
 
 from ..model.arrays import Floats, Ints, dot, length, sum_by
@@ -14,6 +16,20 @@ BOX_TRIANGLES = BOX_QUADS[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 def box(low: Floats | tuple[float, ...], high: Floats | tuple[float, ...]) -> Mesh:
     return Mesh(np.where(CORNERS < 0, low, high).astype(float), BOX_TRIANGLES)
+
+
+@cache
+def _prism_triangles(corners: int) -> Ints:
+    k = np.arange(corners)
+    after, fan = np.roll(k, -1), np.column_stack([0 * k, k, k + 1])[1:-1]
+    sides = np.column_stack([k, after, after + corners, k, after + corners, k + corners])
+    return np.vstack([fan[:, ::-1], fan + corners, sides.reshape(-1, 3)])
+
+
+def prism(first: Floats, second: Floats) -> Mesh:
+    """The solid between two convex outlines whose corners correspond."""
+    triangles, edges = _prism_triangles(len(first)), np.array([*first[1:3], second[0]]) - first[0]
+    return Mesh(np.vstack([first, second]), triangles[:, :: 1 if np.linalg.det(edges) > 0 else -1])
 
 
 def area_vectors(vertices: Floats, triangles: Ints) -> Floats:

@@ -51,7 +51,10 @@ def _resolve(name: str, own: dict[str, MaterialEntry]) -> tuple[str, dict[str, t
         if key.casefold() == wanted:
             # Without this entry, so that it can be based on the built-in that it replaces.
             others = {k: v for k, v in own.items() if k != key}
-            values = _resolve(entry.base, others)[1] if entry.base else {}
+            try:
+                values = _resolve(entry.base, others)[1] if entry.base else {}
+            except InputError as error:
+                raise InputError(f"The base of the material '{key}': {error}") from None
             given = {k: v for k, v in to_table(entry).items() if k in _VALUES}
             return key, values | {k: (v, entry.source or "the user") for k, v in given.items()}
     for key, table in _tables().items():

@@ -8,6 +8,19 @@ class InputError(ValueError):
     """Bad input. The message names the file or object, the cause and the remedy."""
 
 
+TOLD = (InputError, OSError, MemoryError)  # no faults of ours, so they get no traceback
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "The memory ran out. Choose a larger element size, or a part of the model."
+    return (
+        f"{error}. Check the disk's space and permissions."
+        if isinstance(error, OSError)
+        else str(error)
+    )
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or else some of them."""
     choices = {choice.casefold(): choice for choice in known if choice}

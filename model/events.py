@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 
 from .arrays import Floats, length, unit
+from .limits import LONGEST_RECORD
 from .schema import number
 
 RAMP_SECONDS = 0.5  # gravity and tilts never come on faster, or the jolt would break sound joints
@@ -91,8 +92,67 @@ class Tilt(_Timed):
     kind: Literal["tilt"] = "tilt"
 
 
-Event: TypeAlias = Remove | Tilt | Cut | Weaken | Move | Push | Strike
+@dataclass(frozen=True)
+class Shake(_Timed):
+    """The ground follows a record: from `from_s` of it, for `over_s` or to its end."""
+
+    record: tuple[str, ...] = ()  # files
+    components: tuple[str, ...] = ()  # by name or number; without any, all
+    units: str = ""  # this and the step: for files that do not say
+    dt_s: float = number(0.0, 0, 10)
+    factor: float = number(1.0, -1000, 1000)
+    peak_g: float = number(0.0, 0, 100)  # of the larger horizontal component; 0: as recorded
+    rotate_degrees: float = number(0.0, -360, 360)
+    from_s: float = number(0.0, 0)
+    strong_part: bool = False
+    baseline: Literal["auto", "always", "never"] = "auto"
+    kind: Literal["shake"] = "shake"
+
+
+@dataclass(frozen=True)
+class _Made(_Timed):
+    over_s: float = number(0.0, 0, LONGEST_RECORD)
+    acceleration_m_s2: Vector = (3, 0, 0)  # the peak along each axis
+
+
+@dataclass(frozen=True)
+class Sine(_Made):
+    """The ground's velocity is a sine."""
+
+    hertz: float = number(2.0, 0.01, 50)
+    kind: Literal["sine"] = "sine"
+
+
+@dataclass(frozen=True)
+class Pulse(_Made):
+    """One pulse of the ground's acceleration."""
+
+    shape: Literal["half-sine", "sine", "rectangle"] = "half-sine"
+    kind: Literal["pulse"] = "pulse"
+
+
+@dataclass(frozen=True)
+class Quake(_Made):
+    """A synthetic earthquake."""
+
+    hertz: float = number(2.0, 0.01, 50)  # that the soil rings at
+    seed: int = number(0, 0)
+    kind: Literal["quake"] = "quake"
+
+
+@dataclass(frozen=True)
+class Blast(_Timed):
+    """A charge, as its equivalent of TNT, goes off."""
+
+    charge_kg: float = number(100.0, 1e-3, 1e7)
+    point_m: Vector = (0, -10, 1)
+    kind: Literal["blast"] = "blast"
+
+
+OnElements: TypeAlias = Remove | Cut | Weaken | Move | Push | Strike
+Event: TypeAlias = OnElements | Tilt | Shake | Sine | Pulse | Quake | Blast
 EVENTS = {event.kind: event for event in get_args(Event)}
+SHAKING = (Shake.kind, Sine.kind, Pulse.kind, Quake.kind)
 
 
 def ramp(time: float, end: float, duration: float = RAMP_SECONDS) -> float:

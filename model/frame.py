@@ -18,3 +18,6 @@ class Frame:
     contact_points: Floats
     contact_forces: Floats  # on the second of the pair
     measures: dict[str, float]
+    # (N, 6) for each node of deformable blocks, in its block's frame: the displacement along the
+    # plane's two axes, the stress along each, the shear between them, and the stress across.
+    field: Floats | None = None

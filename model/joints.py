@@ -148,3 +148,9 @@ class Joints:
     @property
     def pairs(self) -> Ints:
         return self.contacts.pairs
+
+
+def upward_forces(pairs: Ints, on_second: Floats, count: int) -> Floats:
+    """On each of `count` bodies, from the Z of the force on each pair's second."""
+    lifted = np.where(on_second > 0, pairs[:, 1], pairs[:, 0])
+    return np.bincount(np.where(lifted < 0, count, lifted), np.abs(on_second), count)[:count]

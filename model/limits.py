@@ -1,6 +1,11 @@
 """Tolerances and limits, in SI units."""
 
+from .errors import InputError
+
+VERSION = "0.1.0"  # as in pyproject.toml; a study takes no run of another
+
 GRAVITY = 9.81
+STANDARD_GRAVITY = 9.80665  # the g of earthquake records
 
 EDGE_WIDTH = 1e-3  # a narrower contact is an edge, and gets no joint
 WELD_DISTANCE = 1e-5  # vertices this close are one, when a mesh needs mending
@@ -10,6 +15,22 @@ CRUMBLING_TURN = 0.2  # rad: a member that has turned more is debris, and stays 
 MOST_CONSTRAINTS = 200_000  # unless the user says to go on
 BYTES_PER_CONSTRAINT = 25_000  # an empty, its evaluated copy and Bullet's rows
 MOST_ELEMENTS = 1_000_000
+MOST_VERTICES = 100_000_000  # with all copies, where a file need not store each
+DEEPEST_NESTING = 100
+MOST_TRIANGLES = 100_000  # of deformable blocks
+MOST_BOUNDARY_PAIRS = 2**27  # entries of their matrices
+MOST_TETRAHEDRA = 20_000  # of one block
 MOST_FILE_BYTES = 4 * 2**30  # also after unzipping
+MOST_RUNS = 100_000  # of a study
 MOST_FRAMES = 100_000
+MOST_SETTINGS_BYTES = 16 * 2**20  # a scenario, study or material file
+MOST_RECORD_BYTES = 64 * 2**20
+LONGEST_RECORD = 3600.0
 LARGEST_MODEL = 100_000.0
+
+
+def check_frames(seconds: float, frames: float) -> None:
+    if frames >= MOST_FRAMES:
+        raise InputError(
+            f"{seconds:g} s are past the limit of {MOST_FRAMES:,} frames. Simulate a shorter time."
+        )

@@ -1,13 +1,15 @@
 """A structure with its materials and joints: what an engine takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from .arrays import Bools, Floats, Ints
-from .joints import Bodies, Contacts, Joints
-from .scenario import Scenario
+from .field import Meshed
+from .joints import GROUND, Bodies, Contacts, Joints
+from .motion import Blows, Shaking
+from .scenario import SETTLE_SECONDS, Scenario
 from .structure import Structure
 
 
@@ -26,6 +28,18 @@ class Material:
     def value(self, key: str, default: float = 0.0) -> float:
         """One of the optional values, in the unit that its key names."""
         return self.values[key][0] if key in self.values else default
+
+    @property
+    def poisson(self) -> float:
+        return self.value("poisson", 0.2)
+
+    @property
+    def block_strengths(self) -> tuple[float, float]:
+        """In compression and in tension. A masonry's own strengths are those of its joints."""
+        return (
+            1e6 * self.value("block_compression_mpa") or self.compression,
+            1e6 * self.value("block_tension_mpa") or self.tension,
+        )
 
     @property
     def is_reinforced(self) -> bool:
@@ -57,6 +71,11 @@ class Groups:
         """For each element."""
         return np.array([material.young for material in self.materials])[self.of_element]
 
+    @property
+    def poisson(self) -> Floats:
+        """For each element."""
+        return np.array([material.poisson for material in self.materials])[self.of_element]
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -67,6 +86,9 @@ class Schedule:
     removed_at: Floats  # s, for each element; infinite if it stays
     cut_at: Floats  # s, for each joint
     crumbles: Ints  # for each joint, the member that crumbles if it is crushed; or -1
+    shaking: Shaking = field(default_factory=Shaking)
+    blows: Blows = field(default_factory=Blows)
+    notes: list[str] = field(default_factory=list)  # warnings
 
 
 @dataclass(frozen=True)
@@ -88,10 +110,27 @@ class Model(Survey):
     standing: Bools  # the elements with a path to a support
     schedule: Schedule
     load: Floats  # kg on each element
+    meshed: Meshed | None = None
 
     @property
     def mass(self) -> Floats:
         return self.bodies.volume * self.groups.density + self.load
+
+    @property
+    def events_end(self) -> float:
+        ends = (event.end_s for event in self.scenario.event)
+        return max(self.schedule.shaking.end, self.schedule.blows.end, *ends)
+
+    @property
+    def duration(self) -> float:
+        return self.scenario.seconds or self.events_end + SETTLE_SECONDS
+
+    @property
+    def footed(self) -> Bools:
+        """The supports, and the elements that touch the ground."""
+        pairs = self.contacts.pairs
+        grounded = np.isin(np.arange(len(self.structure)), pairs[pairs[:, 1] == GROUND, 0])
+        return self.groups.support | grounded
 
     @property
     def untouched(self) -> Bools:

@@ -20,3 +20,13 @@ def finish(work: Work[T], show: Callable[[str, float], None] | None = None) -> T
         return value
     finally:
         work.close()
+
+
+def within(work: Work[T], steps: int) -> Work[T | None]:
+    """None if it needs more steps."""
+    try:
+        for _ in range(steps):
+            yield next(work)
+    except StopIteration as end:
+        return end.value
+    return None

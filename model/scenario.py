@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from .errors import InputError
-from .events import Event
+from .events import Blast, Event
 from .schema import number
 
 FORMAT = 1
@@ -13,6 +13,7 @@ IFC_SEARCH = {"element_size_m": 1.5, "bridge_m": 0.25}  # unless the user says o
 SETTLE_SECONDS = 4.0  # simulated after the last event, unless `seconds` is given
 
 JointKind: TypeAlias = Literal["fixed", "hinge", "point", "dry"]
+Mesher: TypeAlias = Literal["auto", "gmsh", "light"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class MaterialEntry:
     rupture_rad: float | None = number(None, 0, 0.9)
     rupture_m: float | None = number(None, 1e-4)
     fracture_n_m: float | None = number(None, 0)  # with it, brittle joints soften before they part
+    # Within a block. Without its strengths, those above count.
+    poisson: float | None = number(None, 0, 0.49)
+    block_compression_mpa: float | None = number(None, 1e-9)
+    block_tension_mpa: float | None = number(None, 1e-9)
     source: str = ""
 
 
@@ -143,6 +148,25 @@ class Nscd:
 
 
 @dataclass(frozen=True)
+class Deformable:
+    """The blocks of a section that are elastic."""
+
+    match: tuple[str, ...] = ()
+    size_m: float = number(0.0, 0)  # of the triangles; 0: chosen for each block
+    state: Literal["stress", "strain"] = "stress"  # which of the two is plane
+    mesher: Mesher = "auto"
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """From joint to joint, by lognormal factors whose mean is 1."""
+
+    strength_cov: float = number(0.0, 0, 2)  # the standard deviation of the factor
+    friction_cov: float = number(0.0, 0, 2)
+    seed: int = number(0, 0, 2**31 - 1)
+
+
+@dataclass(frozen=True)
 class Scenario:
     format: int = FORMAT
     source: str = ""
@@ -156,14 +180,16 @@ class Scenario:
     ifc_materials: bool = True  # an IFC element in no group gets the material that it names
     joints: JointKind = "fixed"
     friction: float | None = number(None, 0, 10)
-    thresholds: Literal["directional", "single"] = "directional"
+    thresholds: Literal["directional", "grouped", "single"] = "directional"
     crumble: bool = False  # a member that is crushed where it stands bears no more
     section: Literal["contact", "element"] = "contact"
     cluster_radius_m: float | None = number(None, 0)  # None: gather the hinges on a member's end
-    parameters: dict[str, float] = field(default_factory=dict)  # of a preset
+    parameters: dict[str, float | bool | str] = field(default_factory=dict)  # of a preset
     search: Search = Search()
     bullet: Bullet = Bullet()
     nscd: Nscd = Nscd()
+    deformable: Deformable = Deformable()
+    scatter: Scatter = Scatter()
     materials: dict[str, MaterialEntry] = field(default_factory=dict)
     group: tuple[Group, ...] = ()
     joint: tuple[JointRule, ...] = ()
@@ -186,8 +212,10 @@ class Scenario:
             replace(own, outline_m=tuple((a - x, b - y) for a, b in own.outline_m))
             for own in self.zone
         )
-        return replace(self, search=search, zone=tuple(zones))
-
-    @property
-    def duration_s(self) -> float:
-        return self.seconds or max((e.end_s for e in self.event), default=0) + SETTLE_SECONDS
+        events = (
+            replace(own, point_m=(own.point_m[0] - x, own.point_m[1] - y, own.point_m[2] - z))
+            if isinstance(own, Blast)
+            else own
+            for own in self.event
+        )
+        return replace(self, search=search, zone=tuple(zones), event=tuple(events))

@@ -2,12 +2,15 @@
 
 import math
 from dataclasses import MISSING, Field, field, fields, is_dataclass
+from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from .errors import InputError, suggest
 
 T = TypeVar("T")
+_hints = cache(get_type_hints)
+_LARGEST: dict[type, float] = {int: 2**31 - 1, float: 1e100}  # for a .blend; and to be squared
 
 
 def number(default: Any, low: float, high: float = math.inf) -> Any:
@@ -20,7 +23,7 @@ def from_table(kind: type[T], table: Any, where: str) -> T:
     if not isinstance(table, dict):
         raise InputError(f"{where} must be a table of keys and values, not {table!r}.")
     known: dict[str, Field[Any]] = {f.name: f for f in fields(kind)}  # type: ignore[arg-type]
-    hints = get_type_hints(kind)
+    hints = _hints(kind)  # type: ignore[arg-type]
     values = {}
     for key, value in table.items():
         if key not in known:
@@ -48,13 +51,15 @@ def to_table(value: Any) -> Any:
 
 def _convert(hint: Any, value: Any, where: str) -> Any:
     origin, args = get_origin(hint), get_args(hint)
+    if hint is Any:
+        return value
     if origin in (Union, UnionType):
         options = [option for option in args if option is not NoneType]
         if value is None and len(options) < len(args):
             return None
         if all(map(is_dataclass, options)) and len(options) > 1:
             return _by_kind(options, value, where)
-        return _convert(options[0], value, where)
+        return _convert(type(value) if type(value) in options else options[0], value, where)
     if origin is Literal:
         if (word := value.lower() if isinstance(value, str) else value) not in args:
             raise InputError(f"{where} cannot be {value!r}. {suggest(str(value), map(str, args))}")
@@ -87,4 +92,8 @@ def _scalar(hint: type, value: Any, where: str) -> Any:
     if not fits or (isinstance(value, float) and not math.isfinite(value)):
         wanted = {float: "a finite number", int: "a whole number", bool: "true or false"}
         raise InputError(f"{where} must be {wanted.get(hint, 'text')}, not {value!r}.")
+    if hint in _LARGEST and abs(value) > _LARGEST[hint]:
+        raise InputError(f"{where} is too large. Keep it within {_LARGEST[hint]:,.10g}.")
+    if hint is str and "\0" in value:
+        raise InputError(f"{where} has a null character in it. Type it again.")
     return hint(value)

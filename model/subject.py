@@ -1,9 +1,10 @@
 """What a stored run is of: all that pictures and measures need besides its frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .arrays import Bools, Floats, Texts
 from .joints import Bodies, Envelope
+from .motion import Shaking
 from .structure import Structure
 
 
@@ -25,3 +26,4 @@ class Subject:
     bonded: Envelope
     unbonded: Envelope
     balls: Floats  # (B, 5) where each starts, its radius, and when
+    shaking: Shaking = field(default_factory=Shaking)

@@ -1,0 +1,1 @@
+"""Filling outlines with triangles, and solids with tetrahedra."""
