@@ -25,7 +25,7 @@ from ..model.joints import (
     Joints,
 )
 from ..model.model import Groups, Survey
-from ..model.scenario import JointRule, Scenario
+from ..model.scenario import JointRule, Scatter, Scenario
 from .clusters import cluster_on_ends, cluster_within, mean_positions
 from .groups import GROUND_GROUP
 from .punching import punching_limits
@@ -83,10 +83,12 @@ def make_joints(
 
     sections = find_sections(found, contacts, of_elements=scenario.section == "element")
 
+    luck, grip = _scatter(scenario.scatter, len(pairs))
+    friction *= grip
+
     def capacities(axial: Floats) -> Floats:
-        return np.where(
-            np.isnan(stated), weaker_capacity(materials, made_of, sections, axial), stated
-        )
+        own = weaker_capacity(materials, made_of, sections, axial)
+        return luck[:, None] * np.where(np.isnan(stated), own, stated)
 
     capacity = capacities(np.zeros(len(pairs)))
     kind[(capacity[:, TENSION:] == 0).all(axis=1)] = DRY  # a bond of no strength is none
@@ -116,16 +118,24 @@ def make_joints(
         capacity[:] = capacities(-at_rest[:, 2])
         # An arch outlives its cracks. Its joints hinge as yielded ones do, with no force.
         masonry = np.array([m.value("shear_growth") > 0 for m in materials])[made_of].any(axis=1)
-        if scenario.thresholds != "single":
+        if scenario.thresholds == "directional":
             cracking = masonry & (kind == FIXED) & carries_thrust(contacts, at_rest)
             rupture[cracking], plastic[cracking] = CRACKED, 0
         limit = np.where(
-            np.isnan(stated[:, SHEAR]), punching_limits(bodies, contacts, groups), np.inf
+            np.isnan(stated[:, SHEAR]), luck * punching_limits(bodies, contacts, groups), np.inf
         )
         for own in (capacity, unloaded):
             own[:, SHEAR] = np.minimum(own[:, SHEAR], limit)
     capacity[kind == DRY, TENSION:] = unloaded[kind == DRY, TENSION:] = 0
     return joints
+
+
+def _scatter(scatter: Scatter, count: int) -> Floats:
+    """(2, J) factors on strength and on friction."""
+    spread = np.sqrt(np.log1p(np.square([[scatter.strength_cov], [scatter.friction_cov]])))
+    return np.exp(
+        spread * np.random.default_rng(scatter.seed).normal(size=(2, count)) - spread**2 / 2
+    )
 
 
 def supported(pairs: Ints, support: Bools) -> Bools:

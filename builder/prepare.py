@@ -12,12 +12,13 @@ from ..model.progress import Work
 from ..model.structure import Mesh, Structure
 
 _MOST_ADDED = 0.4  # of the surface: a box without top and bottom is mended, a bent sheet is not
+_SUNK = 0.3  # m that a model may reach below its floor
 
 
 def make_solid(structure: Structure, split: Bools, *, close_holes: bool) -> Work[Structure]:
     """Mend what can be mended. Each loose solid of a `split` element becomes an element."""
     pieces: dict[int, list[Mesh]] = {}
-    unread, patched = [], []
+    unread, patched, floors = [], [], []
     doubtful = np.flatnonzero(~_sound(structure))
     for done, element in enumerate(doubtful.tolist()):
         yield "Mending meshes", done / len(doubtful)
@@ -27,21 +28,33 @@ def make_solid(structure: Structure, split: Bools, *, close_holes: bool) -> Work
             if added > (_MOST_ADDED if close_holes else 1e-6):
                 raise NoSolidError("it is open")
         except NoSolidError as cause:
-            unread.append(f"{name}: {cause}")
+            if _is_floor(structure, element):
+                floors.append(name)
+            else:
+                unread.append(f"{name}: {cause}")
             pieces[element] = []
             continue
         if added > 1e-6:
             patched.append(name)
         pieces[element] = solids if split[element] else [join_meshes(solids)]
-    if len(unread) == len(structure):
+    if len(unread) + len(floors) == len(structure):
+        unread += [f"{name}: it is flat" for name in floors]
         raise InputError(
             f"No element encloses a volume: {listing(unread)}. Close the meshes, or give "
             "sheets a thickness (in Blender, with a Solidify modifier)."
         )
     structure = structure.substitute(pieces).noting(unread=unread)
+    if floors:
+        structure = structure.noting(f"The level sheet {listing(floors)} is taken as scenery.")
     if patched:
         structure = structure.noting(f"Holes were closed in {listing(patched)}. Check their mass.")
     return structure
+
+
+def _is_floor(structure: Structure, element: int) -> bool:
+    """A level sheet beneath all else is no element that has gone missing."""
+    heights = structure.mesh(element).vertices[:, 2]
+    return bool(np.ptp(heights) < 1e-4 and heights[0] < structure.vertices[:, 2].min() + _SUNK)
 
 
 def join_meshes(meshes: list[Mesh]) -> Mesh:

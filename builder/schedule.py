@@ -3,11 +3,13 @@
 import numpy as np
 
 from ..geometry.convex import planes_of
+from ..loads.blast import blast_loads
 from ..model.arrays import Bools, Floats, Ints
 from ..model.errors import InputError
-from ..model.events import Cut, Push, Remove, Strike, Tilt, Weaken
+from ..model.events import Blast, Cut, OnElements, Push, Remove, Strike, Weaken
 from ..model.joints import Bodies, Joints
 from ..model.model import Schedule, Survey
+from ..model.motion import Shaking
 from ..model.scenario import Scenario
 from ..model.selectors import select
 from .sections import element_sections
@@ -15,16 +17,19 @@ from .sections import element_sections
 _ORDERS = {"up": (2, 1), "down": (2, -1), "+x": (0, 1), "-x": (0, -1), "+y": (1, 1), "-y": (1, -1)}
 
 
-def make_schedule(found: Survey, joints: Joints, scenario: Scenario) -> Schedule:
+def make_schedule(found: Survey, joints: Joints, scenario: Scenario, shaking: Shaking) -> Schedule:
     labels, events = found.structure.labels, scenario.event
     elements = np.zeros((len(events), len(found.structure)), bool)
     affected = np.zeros((len(events), len(joints)), bool)
     removed_at, cut_at = np.full(len(found.structure), np.inf), np.full(len(joints), np.inf)
     for k, event in enumerate(events):
-        if isinstance(event, Tilt):
+        if not isinstance(event, OnElements):
             continue
         if not event.match and not (isinstance(event, Weaken) and event.inside):
-            raise InputError(f"Event {k + 1} ({event.kind}) names no element. Give it a match.")
+            raise InputError(
+                f"Event {k + 1} ({event.kind}) names no element. Give it a match; in Blender, "
+                "select some and click the arrow beside its Elements."
+            )
         if isinstance(event, Push) and not (event.over_s and any(event.force_kn)):
             raise InputError(f"Event {k + 1} (push) does nothing. Give it a force, and over_s.")
         if isinstance(event, Strike) and not any(event.velocity_m_s):
@@ -37,10 +42,9 @@ def make_schedule(found: Survey, joints: Joints, scenario: Scenario) -> Schedule
             removed_at = np.minimum(removed_at, _in_turn(event, found.bodies.centroid, elements[k]))
         elif isinstance(event, Cut):
             cut_at = np.minimum(cut_at, _in_turn(event, joints.anchor, affected[k]))
-    crumbles = crushed_members(found.bodies, joints)
-    return Schedule(
-        elements, affected, removed_at, cut_at, np.where(scenario.crumble, crumbles, -1)
-    )
+    crumbles = np.where(scenario.crumble, crushed_members(found.bodies, joints), -1)
+    blows, notes = blast_loads(found, [e for e in events if isinstance(e, Blast)], removed_at)
+    return Schedule(elements, affected, removed_at, cut_at, crumbles, shaking, blows, notes)
 
 
 def crushed_members(bodies: Bodies, joints: Joints) -> Ints:

@@ -23,6 +23,8 @@ def write_csv(path: Path, columns: dict[str, Any]) -> None:
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
         return f"'{value}" if value.lstrip(" ").startswith(_FORMULA) else value
+    if type(value) is int:
+        return value
     return float(f"{value:.10g}") if math.isfinite(value) else ""
 
 

@@ -13,10 +13,10 @@ from ezdxf.render import MeshBuilder
 
 from ..geometry.mending import triangulate
 from ..model.errors import InputError
+from ..model.limits import MOST_ELEMENTS
 from ..model.structure import Mesh
 from .meshes import Meshes
-
-_DEEPEST_BLOCK = 32
+from .nesting import check_count, expanded_size
 
 
 def read_dxf(path: Path) -> Meshes:
@@ -27,11 +27,12 @@ def read_dxf(path: Path) -> Meshes:
         raise InputError(
             f"{path} is cut short, or is no DXF file ({error}). Export it again."
         ) from None
+    _check_blocks(path, document)
     found = Meshes(
         scale=units.conversion_factor(document.units, units.M) if document.units else 1.0
     )
     loose: dict[tuple[str, str], MeshBuilder] = defaultdict(MeshBuilder)
-    for number, (entity, layer, block) in enumerate(_entities(path, document.modelspace()), 1):
+    for number, (entity, layer, block) in enumerate(_entities(document.modelspace()), 1):
         labels = {"name": f"{block or layer}-{number}", "collection": layer}
         kind = entity.dxftype()
         if kind == "3DFACE":
@@ -50,20 +51,26 @@ def read_dxf(path: Path) -> Meshes:
     return found
 
 
+def _check_blocks(path: Path, document: Any) -> None:
+    def parts(name: str) -> tuple[float, list[tuple[str, float]]]:
+        entities = list(document.blocks.get(name) or ())
+        inserts = [(own.dxf.name, own.mcount) for own in entities if own.dxftype() == "INSERT"]
+        return len(entities) + 1, inserts
+
+    count = expanded_size(path, "blocks", parts)(document.modelspace().block_record.dxf.name)
+    check_count(path, count, 10 * MOST_ELEMENTS, "entities")
+
+
 def _entities(
-    path: Path, entities: Iterable[Any], layer: str = "0", block: str = "", depth: int = 0
+    entities: Iterable[Any], layer: str = "0", block: str = ""
 ) -> Iterator[tuple[Any, str, str]]:
-    if depth > _DEEPEST_BLOCK:
-        raise InputError(f"{path}: the block '{block}' is nested too deeply. Explode it.")
     for entity in entities:
         own = layer if entity.dxf.get("layer", "0") == "0" else entity.dxf.layer
-        if entity.dxftype() == "INSERT":
-            for insert in entity.multi_insert() if entity.mcount > 1 else [entity]:
-                yield from _entities(
-                    path, insert.virtual_entities(), own, entity.dxf.name, depth + 1
-                )
-        else:
+        if entity.dxftype() != "INSERT":
             yield entity, own, block
+        else:
+            for insert in entity.multi_insert() if entity.mcount > 1 else [entity]:
+                yield from _entities(insert.virtual_entities(), own, entity.dxf.name)
 
 
 def _flat_solid(entity: Any) -> MeshBuilder:

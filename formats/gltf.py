@@ -1,23 +1,61 @@
 """glTF and GLB: an element for each node with a mesh. The format fixes metres, and Y up."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import trimesh
 
 from ..model.errors import InputError
+from ..model.limits import MOST_ELEMENTS, MOST_VERTICES
 from ..model.structure import Mesh
+from .files import decode
 from .meshes import Meshes
+from .nesting import check_count, expanded_size
+
+_ARRAYS = 4  # that a vertex usually has
 
 
 def read_gltf(path: Path) -> Meshes:
     try:
-        scene = trimesh.load_scene(path, process=False, merge_primitives=True)
+        _check_size(path)
+        return _meshes(trimesh.load_scene(path, process=False, merge_primitives=True))
+    except InputError:
+        raise
     except Exception as error:  # trimesh raises whatever its parsing meets
         raise InputError(
             f"{path} cannot be read as glTF ({type(error).__name__}: {error}). Export it again, "
             "without compression and with its .bin file beside it."
         ) from None
+
+
+def _check_size(path: Path) -> None:
+    """An array of zeros takes no room in the file, and nor does a copy of a mesh."""
+    with path.open("rb") as file:
+        head = file.read(20)
+        binary = head.startswith(b"glTF")
+        text = file.read(int.from_bytes(head[12:16], "little")) if binary else head + file.read()
+    tree = json.loads(decode(text))
+    nodes, counts = tree.get("nodes", []), [own["count"] for own in tree.get("accessors", [])]
+    sizes = [
+        sum(
+            counts[own["attributes"]["POSITION"]]
+            for own in mesh["primitives"]
+            if "POSITION" in own["attributes"]
+        )
+        for mesh in tree.get("meshes", [])
+    ]
+    shown = [sizes[own["mesh"]] for own in nodes if "mesh" in own]
+    check_count(path, len(shown), MOST_ELEMENTS, "elements")
+    check_count(path, max(sum(shown), sum(counts) / _ARRAYS, *counts), MOST_VERTICES, "vertices")
+    within = expanded_size(
+        path, "nodes", lambda k: (1, [(own, 1) for own in nodes[k].get("children", ())])
+    )
+    check_count(path, max(map(within, range(len(nodes))), default=0), 10 * MOST_ELEMENTS, "nodes")
+
+
+def _meshes(scene: Any) -> Meshes:
     found = Meshes(up="y")
     for node in scene.graph.nodes_geometry:
         matrix, key = scene.graph[node]

@@ -10,12 +10,15 @@ import ifcopenshell.util.element as relations
 import numpy as np
 
 from ..model.errors import InputError
+from ..model.limits import MOST_ELEMENTS
 from ..model.progress import Work
 from ..model.structure import Mesh
 from ..model.threads import thread_count
 from .files import check_size, decode
+from .ifc_limits import check_nesting
 from .ifc_repairs import repair
 from .meshes import Meshes
+from .nesting import check_count
 
 # The LoadBearing flag is not consulted: exporters set it to False on whole frames.
 _STRUCTURAL = (
@@ -47,8 +50,12 @@ _THINNEST_FLOOR = 0.1  # m: a thinner covering is a finish, a thicker one a slab
 
 def read_ifc(path: Path) -> Work[Meshes]:
     yield f"Opening {path.name}", 0.0
+    ifcopenshell.get_log()  # empties it
     model = _open(path)
+    found = Meshes(warnings=_faults(path, ifcopenshell.get_log()))
+    check_nesting(path, model)
     wanted = [element for element in model.by_type("IfcElement") if _is_structural(element)]
+    check_count(path, len(wanted), MOST_ELEMENTS, "elements")
     repair(model, wanted)
     settings = ifcopenshell.geom.settings()
     settings.set("use-world-coords", True)
@@ -62,7 +69,6 @@ def read_ifc(path: Path) -> Work[Meshes]:
             yield f"Reading {path.name}", len(shapes) / len(wanted)
             more = iterator.next()
 
-    found = Meshes()
     for element in sorted(wanted, key=lambda element: element.id()):
         labels = _labels(element)
         if element.id() not in shapes:  # the iterator skips in silence; this call gives the cause
@@ -105,6 +111,16 @@ def _open(path: Path) -> Any:
         raise InputError(
             f"{path} cannot be read ({error}). Export it as IFC2X3, 4 or 4X3."
         ) from None
+
+
+def _faults(path: Path, log: str) -> list[str]:
+    """ifcopenshell skips what it cannot parse, and goes on."""
+    errors = [own.rpartition("] ")[2] for own in log.splitlines() if own.startswith("[error]")]
+    return [
+        f"{path.name} is damaged in {len(errors):,} places ({first[:120]}), so elements may be "
+        "missing or misplaced. Export it again."
+        for first in errors[:1]
+    ]
 
 
 def _is_structural(element: Any) -> bool:

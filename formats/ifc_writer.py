@@ -12,7 +12,7 @@ import numpy as np
 
 from ..geometry.topology import rows_by
 from ..model.structure import Structure
-from .files import staging
+from .saving import minding_space, staging
 
 
 def write_ifc(structure: Structure, materials: list[str], name: str, path: Path) -> None:
@@ -71,5 +71,6 @@ def write_ifc(structure: Structure, materials: list[str], name: str, path: Path)
             identity(f"material {title}"), None, None, None, [products[k] for k in rows], material
         )
     with staging(path.parent) as scratch:
-        model.write(str(scratch / "model.ifc"))
+        with minding_space(scratch):
+            model.write(str(scratch / "model.ifc"))
         os.replace(scratch / "model.ifc", path)

@@ -12,6 +12,7 @@ class Meshes:
     meshes: list[Mesh] = field(default_factory=list)
     labels: list[dict[str, str]] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # "name: cause"
+    warnings: list[str] = field(default_factory=list)
     scale: float = 1.0  # metres in a unit
     up: str = "z"
 

@@ -5,17 +5,17 @@ import os
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..model.arrays import Bools, Floats, Ints, Texts
 from ..model.errors import InputError
 from ..model.result import Result
-from ..model.subject import Subject
-from .files import replace_file
 from .packing import pack, unpack
+from .saving import replace_file
 
+T = TypeVar("T")
 FORMAT = 1
 _NPY: Any = np.lib.format
 SUMMARY, SCENE, RECORD, SCENARIO = "summary.json", "scene.blend", "record.npz", "settings.toml"
@@ -27,6 +27,7 @@ FORCES = {
     "history": "history.npy",
 }
 SUBJECT, REPORT, MEASURES = "model.npz", "report.html", "measures.json"
+BLOCKS, FIELD, LOOK = "blocks.npz", "field.npy", "close_look.npz"
 FILES = (
     SUMMARY,
     SUBJECT,
@@ -38,6 +39,9 @@ FILES = (
     FRAMES,
     BALLS,
     CONTACTS,
+    BLOCKS,
+    FIELD,
+    LOOK,
     *FORCES.values(),
 )
 
@@ -90,9 +94,11 @@ def write_summary(folder: Path, summary: dict[str, Any]) -> None:
     replace_file(folder / SUMMARY, (json.dumps(summary, indent=2) + "\n").encode())
 
 
-def place_for_earlier(folder: Path, warnings: list[str]) -> Path | None:
+def place_for_earlier(
+    folder: Path, warnings: list[str], names: tuple[str, ...] = FILES
+) -> Path | None:
     """Where the files of an earlier run will be kept, if the folder has any."""
-    if not any((folder / name).exists() for name in FILES):
+    if not any((folder / name).exists() for name in names):
         return None
     earlier = next(path for k in count(1) if not (path := folder / f"earlier-{k}").exists())
     warnings.append(f"The earlier result was moved to {earlier}.")
@@ -102,15 +108,23 @@ def place_for_earlier(folder: Path, warnings: list[str]) -> Path | None:
 def publish(scratch: Path, folder: Path, earlier: Path | None) -> None:
     """Move a run into place. The summary goes last: with it, the rest is whole."""
     if earlier:
-        earlier.mkdir()
-        _move(FILES, folder, earlier)
-    _move(FILES[::-1], scratch, folder)
+        set_aside(FILES, folder, earlier)
+    for name in FILES[::-1]:
+        if (scratch / name).exists():
+            os.replace(scratch / name, folder / name)
 
 
-def _move(names: tuple[str, ...], source: Path, target: Path) -> None:
-    for name in names:
-        if (source / name).exists():
-            os.replace(source / name, target / name)
+def set_aside(names: tuple[str, ...], folder: Path, earlier: Path) -> None:
+    """The files are linked there first, so that one folder has them all at every moment."""
+    present = [name for name in names if (folder / name).exists()]
+    earlier.mkdir()
+    for name in present[::-1]:
+        try:
+            os.link(folder / name, earlier / name)
+        except OSError:  # it is a folder, or the disk knows no links
+            os.replace(folder / name, earlier / name)
+    for name in present:
+        (folder / name).unlink(missing_ok=True)
 
 
 def read_poses(result: Result) -> list[Floats]:
@@ -119,13 +133,11 @@ def read_poses(result: Result) -> list[Floats]:
     return [np.load(path, mmap_mode="r")[: len(result.times_s)] for path in paths]
 
 
-def read_subject(folder: Path) -> Subject:
+def read_part(kind: type[T], path: Path) -> T:
     try:
-        return unpack(Subject, (folder / SUBJECT).read_bytes())
+        return unpack(kind, path.read_bytes())
     except Exception as error:
-        raise InputError(
-            f"{folder / SUBJECT} is missing or damaged ({error}). Run again."
-        ) from None
+        raise InputError(f"{path} is missing or damaged ({error}). Run again.") from None
 
 
 def read_result(folder: Path) -> Result:

@@ -1,33 +1,75 @@
-"""Scenario files: TOML with the fields of `Scenario`."""
+"""Scenario files, which are TOML with the fields of `Scenario`; and files of materials alone."""
 
 import os
 import tomllib
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
 from ..model.errors import InputError
-from ..model.scenario import FORMAT, Scenario
+from ..model.limits import MOST_SETTINGS_BYTES
+from ..model.scenario import FORMAT, MaterialEntry, Scenario
 from ..model.schema import from_table, to_table
-from .files import read_text, staging
+from .files import read_text
+from .saving import staging
+
+
+@dataclass(frozen=True)
+class _Named:
+    material_files: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Materials:
+    materials: dict[str, MaterialEntry]
+    format: int = FORMAT
 
 
 def read_scenario(path: Path) -> dict[str, Any]:
     """The checked keys that the file gives. The others are for its source to fill in."""
+    table = with_material_files(read_toml(path, FORMAT), path.parent, str(path))
+    from_table(Scenario, table, str(path))
+    return table
+
+
+def with_material_files(table: dict[str, Any], folder: Path, where: str) -> dict[str, Any]:
+    """Their materials become the table's own, so a result never depends on the files."""
+    rest = dict(table)
+    named = rest.pop("material_files", [])
+    paths = [
+        str(own) if isinstance(own, Path) else own
+        for own in (named if isinstance(named, list | tuple) else [named])
+    ]
+    found: dict[str, Any] = {}
+    for name in from_table(_Named, {"material_files": paths}, where).material_files:
+        path = folder / name.replace("\\", "/")
+        found |= to_table(from_table(_Materials, read_toml(path, FORMAT), str(path)).materials)
+    if found and isinstance(own := rest.get("materials", {}), dict):
+        rest["materials"] = found | own
+    return rest
+
+
+def read_toml(path: Path, known: int) -> dict[str, Any]:
+    """Of a format whose version is `known`."""
+    text = read_text(path, MOST_SETTINGS_BYTES)
     try:
-        table = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        table = tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{path} has brackets nested past any use. Close them.") from None
+    except ValueError as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. Mend that line: text needs straight quotes, "
             "numbers a decimal point, and paths forward slashes."
+            + " The file has no-break spaces, as pasted text does: type them anew."
+            * ("\xa0" in text)
         ) from None
-    if isinstance(version := table.get("format", FORMAT), int) and version != FORMAT:
+    if isinstance(version := table.get("format", known), int) and version != known:
         raise InputError(
-            f"{path} has format {version}, and this Tumbledown reads format {FORMAT}. "
+            f"{path} has format {version}, and this Tumbledown reads format {known}. "
             "Install a newer one."
         )
-    from_table(Scenario, table, str(path))
     return table
 
 

@@ -43,11 +43,12 @@ def read_structure(
     found: Meshes = (yield from reading) if isinstance(reading, Generator) else reading
     if not found.meshes:
         causes = f" These could not be read: {listing(found.unread)}." if found.unread else ""
-        raise InputError(f"{path} holds no solid element.{causes} Export the structure as meshes.")
+        remedy = " ".join(found.warnings) or "Export the structure as meshes."
+        raise InputError(f"{path} holds no solid element.{causes} {remedy}")
     turn = (_Y_UP if (up or found.up) == "y" else np.eye(3)) * (scale or found.scale)
     try:
         with np.errstate(invalid="ignore", over="ignore"):
             meshes = [mesh._replace(vertices=mesh.vertices @ turn) for mesh in found.meshes]
-        return assemble(meshes, found.labels).noting(unread=found.unread)
+        return assemble(meshes, found.labels).noting(*found.warnings, unread=found.unread)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

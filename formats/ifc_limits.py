@@ -1,0 +1,37 @@
+"""Refusing an IFC model whose references run in circles, which would crash ifcopenshell."""
+
+from pathlib import Path
+from typing import Any
+
+from ..model.limits import MOST_ELEMENTS
+from .nesting import check_count, expanded_size
+
+# A class, and the attribute that leads on from it.
+_LINKS = {
+    "IfcLocalPlacement": "PlacementRelTo",
+    "IfcShapeRepresentation": "Items",
+    "IfcMappedItem": "MappingSource",
+    "IfcRepresentationMap": "MappedRepresentation",
+}
+
+
+def check_nesting(path: Path, model: Any) -> None:
+    links: dict[int, list[int]] = {}
+    for kind, attribute in _LINKS.items():
+        for entity in model.by_type(kind):
+            links[entity.id()] = _ids(getattr(entity, attribute, None))
+    for relation in model.by_type("IfcRelAggregates"):
+        for whole in _ids(relation.RelatingObject):
+            links.setdefault(whole, []).extend(_ids(relation.RelatedObjects))
+    size = expanded_size(
+        path,
+        "placements, shapes or assemblies",
+        lambda key: (key not in links, [(own, 1) for own in links.get(key, ())]),
+    )
+    check_count(path, max(map(size, links), default=0), 10 * MOST_ELEMENTS, "nested parts")
+
+
+def _ids(value: Any) -> list[int]:
+    return [
+        own.id() for own in (value if isinstance(value, tuple) else [value]) if hasattr(own, "id")
+    ]

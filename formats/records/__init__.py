@@ -1,0 +1,1 @@
+"""Earthquake records, recognised by their content."""

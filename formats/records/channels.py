@@ -1,0 +1,101 @@
+"""What all records share: numbers as Fortran writes them, units, and names of directions."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...model.arrays import Floats
+from ...model.errors import InputError
+from ...model.limits import STANDARD_GRAVITY
+
+Unit = tuple[float, int]  # its size in SI, and the power of seconds that it is divided by
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[ED][-+]?\d+)?"
+
+_LENGTHS = {"m": 1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
+_NAMED = {
+    "g": STANDARD_GRAVITY,
+    "g/10": STANDARD_GRAVITY / 10,
+    "%g": STANDARD_GRAVITY / 100,
+    "mg": STANDARD_GRAVITY / 1000,
+    "gal": 0.01,
+}
+_PER_SECOND = {"": 0, "/s": 1, "s-1": 1, "/s2": 2, "/s/s": 2, "/ss": 2, "s-2": 2}
+_BEFORE_SIGN = re.compile(r"(?<=[\d.])(?=[-+])")
+_VERTICAL = re.compile(r"(up|u-?d|dwn|down|dn|vert\w*|vrt|[uvz]\d|z|[bhe][hnlg]z)", re.I)
+
+
+@dataclass(frozen=True)
+class Channel:
+    """As its file gives it. What the file does not say is None."""
+
+    name: str
+    values: Floats
+    step: float | None
+    unit: Unit | None
+
+
+def unit_of(text: str) -> Unit | None:
+    word = re.sub(r"[\s^*·.]|'?s$(?<=[gl]s)|'s$", "", text.lower().replace("²", "2"))
+    if word in _NAMED:
+        return _NAMED[word], 2
+    word = re.sub("seconds?|secs?", "s", word)
+    known = {
+        length + per: (size, power)
+        for length, size in _LENGTHS.items()
+        for per, power in _PER_SECOND.items()
+    }
+    return known.get(word)
+
+
+def axis_of(name: str, unit: Unit) -> tuple[int | None, int]:
+    """The axis that a channel's name gives it, and -1 if it counts downward."""
+    words = re.findall(r"u-d|[^\W_]+", re.sub(r"[(\[].*", "", name.lower()))
+    lettered = {"az", "u", "v"} if unit[1] == 2 else set()  # u and v also name other quantities
+    if any(map(_VERTICAL.fullmatch, words)) or lettered & set(words):
+        return 2, -1 if {"dwn", "down", "dn"} & set(words) else 1
+    return next((k for k, own in enumerate("xy") if {own, f"a{own}"} & set(words)), None), 1
+
+
+def numbers_in(line: str) -> list[float]:
+    """Also those that touch. Raises ValueError at anything else."""
+    words = line.split()
+    try:
+        return list(map(float, words))
+    except ValueError:
+        words = _BEFORE_SIGN.sub(" ", line.upper().replace("D", "E").replace("−", "-")).split()
+        return [float(part) for word in words for part in _parted(word)]
+
+
+def _parted(word: str) -> list[str]:
+    """Fields without a sign between them all end as the last one does."""
+    if word.count(".") < 2:
+        return [word]
+    field = r"[-+]?\d*\." + re.sub(r"[-+]|(\d)", _like, word.rpartition(".")[2])
+    parts = re.findall(field, word) if re.fullmatch(r"[-+\d.E]+", word) else []
+    return parts if "".join(parts) == word else [word]
+
+
+def _like(character: re.Match[str]) -> str:
+    return r"\d" if character[1] else "[-+]"
+
+
+def read_values(lines: Iterable[str], expected: int, what: str) -> Floats:
+    """The numbers up to the first line of words. A last line may be padded."""
+    values: list[float] = []
+    for line in lines:
+        try:
+            values += numbers_in(line.replace(",", " ").replace(";", " "))
+        except ValueError:
+            if len(values) < expected and re.match(r"\s*[-+.\d]+(?!.*[a-z]{3})", line, re.I):
+                raise InputError(
+                    f"{what} should have {expected:,} values, but after {len(values):,} comes "
+                    f"'{line.strip()[:80]}'. Download it again."
+                ) from None
+            break
+    if not expected <= len(values) < expected + 10 or any(values[expected:]):
+        raise InputError(
+            f"{what} should have {expected:,} values, and has {len(values):,}. Download it again."
+        )
+    return np.array(values[:expected])

@@ -1,0 +1,192 @@
+"""A record as plain text or CSV: a column for each component, after one of times if it has that."""
+
+import csv
+import re
+
+import numpy as np
+
+from ...model.arrays import Floats
+from ...model.errors import InputError
+from .channels import NUMBER, Channel, Unit, numbers_in, unit_of
+
+_SAMPLE = 200  # rows that the separator is told from
+_TIME = re.compile(r"\W*(t|time|sec\w*|zeit|temps|tiempo|tempo)(\b|_)", re.I)
+_REMARK = ("#", "%", "!", "//")
+
+
+def read_table(text: str) -> list[Channel]:
+    lines = [(k, own) for k, own in enumerate(text.split("\n"), 1) if own.strip(' \t,;"\xa0')]
+    numeric = [own for _, own in lines if re.fullmatch(r"[-+−\d.,;\"\seEdD]+", own)]
+    if len(numeric) < 2:
+        raise InputError(
+            "it holds no record. Give PEER, ESM, ITACA, K-NET, CSMIP V2, COSMOS, SMC or BHRC "
+            "data, or columns of numbers."
+        )
+    head, table, places = _rows(lines, separator := _separator(numeric[-_SAMPLE:]))
+    titles = _titles(head, separator, table.shape[1])
+    if any(re.fullmatch(NUMBER, own) for own in titles) and any(
+        _titles(head[:-1], separator, len(titles))
+    ):
+        raise _not_numbers(*lines[len(head) - 1])  # a first row that would pass for the titles
+    said = "\n".join(head)
+    step = re.search(
+        rf"\b(?:dt|(?:time )?step)\b[^=:\n]*[=:]\s*({NUMBER}) *(ms)?", _dots(said), re.I
+    )
+    seconds = float(step[1]) / (1e3 if step[2] else 1) if step else None
+    if late := next((k for k, own in enumerate(titles) if _TIME.match(own)), 0):
+        order = [late, *(k for k in range(len(titles)) if k != late)]
+        table, titles = table[:, order], [titles[k] for k in order]
+    first = int(table.shape[1] > 1 and _is_time(table[:, 0], titles[0]))
+    if [own.lower() for own in titles] == ["x", "y"] and first:  # of a graph, not of the ground
+        titles = ["", ""]
+    if first:
+        seconds = _step(table[:, 0], titles[0], places) or seconds
+    elif table.shape[1] > 3 and not any(titles):  # one component, wrapped over the lines
+        table, titles = table[~np.isposinf(table)][:, None], [""]
+    if np.isposinf(table[-1]).any():
+        raise InputError(
+            f"line {places[-1]} should have {table.shape[1]} values, and has "
+            f"{np.isfinite(table[-1]).sum()}. The file is cut short; copy it again."
+        )
+    if (count := re.search(r"\bNPTS *[=:] *(\d+)", said, re.I)) and int(count[1]) != len(table):
+        raise InputError(f"it should have {count[1]} values, and has {len(table)}. Copy it again.")
+    channels = [
+        Channel(
+            titles[k] or f"column {k + 1}",
+            table[~np.isneginf(table[:, k]), k],
+            seconds,
+            _unit(titles[k], said),
+        )
+        for k in range(first, table.shape[1])
+    ]
+    # Beside accelerations, velocities and displacements only repeat them.
+    most = max((own.unit[1] for own in channels if own.unit), default=0)
+    return [own for own in channels if not own.unit or own.unit[1] == most]
+
+
+def _dots(text: str) -> str:
+    return re.sub(r"(?<=\d),(?=\d)", ".", text)
+
+
+def _separator(rows: list[str]) -> str:
+    """A space stands for any white space. Commas that separate nothing are decimal."""
+    text = "\n".join(rows)
+    if ";" in text or "\t" in text.replace(",\t", ","):
+        return ";" if ";" in text else " " if re.search(r"\d +[-\d]", text) else "\t"
+    if "," not in text:
+        return " "
+    if "." in text or '"' in text or re.search(r",[ \t-]|,\S*,", text):
+        return ","
+    counters = [row.partition(",")[0].strip() for row in rows]
+    counts = all(map(str.isdigit, counters)) and (np.diff(list(map(int, counters))) > 0).all()
+    return "," if counts else " "
+
+
+def _cells(line: str, separator: str) -> list[float]:
+    """An empty cell is minus infinity."""
+    if separator == " ":
+        values = numbers_in(line.replace('"', "").replace(",", "."))
+        cells = [[value] for value in values]
+    else:
+        words = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        cells = [
+            numbers_in(own.replace(".", "").replace(",", ".") if "," in own else own)
+            for own in words
+        ]
+    if any(len(own) > 1 or not np.isfinite(own).all() for own in cells):
+        raise ValueError(line)
+    return [own[0] if own else -np.inf for own in cells]
+
+
+def _rows(lines: list[tuple[int, str]], separator: str) -> tuple[list[str], Floats, list[int]]:
+    """The lines above the numbers; those, with infinity past the last; and their places."""
+    head: list[str] = []
+    rows: list[list[float]] = []
+    places: list[int] = []
+    below: tuple[int, str] | None = None
+    for place, line in lines:
+        try:
+            row = _cells(line, separator)
+        except (ValueError, csv.Error):
+            damaged = re.match(rf"[\s\"]*({NUMBER}|nan|inf)(?!\w)(?!.*[^\W\d]{{4}})", line, re.I)
+            if not rows and not (damaged and re.search(r"\b(nan|inf)\b", line, re.I)):
+                head.append(line)
+            elif damaged:
+                raise _not_numbers(place, line) from None
+            elif not line.lstrip().startswith(_REMARK) and line not in head:
+                below = below or (place, line)
+            continue
+        if below:
+            raise _not_numbers(*below)
+        rows.append(row)
+        places.append(place)
+    if len(rows) < 2:
+        raise _not_numbers(*lines[-1])
+    for place, row in zip(places, rows, strict=True):
+        if len(row) > len(rows[0]) or (len(row) < len(rows[0]) and place != places[-1]):
+            raise InputError(
+                f"line {place} has {len(row)} values, and line {places[0]} has {len(rows[0])}. "
+                "Give every row as many, and put # before a title of numbers."
+            )
+    rows[-1] += [np.inf] * (len(rows[0]) - len(rows[-1]))
+    table = np.array(rows)
+    empty = np.isneginf(table)
+    if len(holes := np.flatnonzero((empty[:-1] & ~empty[1:] & np.isfinite(table[1:])).any(axis=1))):
+        raise InputError(f"line {places[holes[0]]} has an empty cell. Fill it in.")
+    return head, table[:, ~empty[0]], places
+
+
+def _not_numbers(place: int, line: str) -> InputError:
+    return InputError(f"line {place}, '{line.strip()[:80]}', is not finite numbers. Mend it.")
+
+
+def _titles(head: list[str], separator: str, columns: int) -> list[str]:
+    """From the last line above the numbers, or the last two where units have their own."""
+    found: list[str] = []
+    for line in reversed(head[-2:]):
+        line = line.lstrip("#%!/ ")
+        words = re.findall(r"[^\s(\[,;]+(?: ?[(\[].*?[)\]])?|[(\[].*?[)\]]", line)
+        ways = [next(csv.reader([line], delimiter=own)) for own in (separator.strip(" ") or ",")]
+        ways += [re.split(r"\s{2,}|\t", line), words]
+        ways = [[word.strip() for word in way if word.strip()] for way in ways]
+        if not (fitting := [way for way in ways if len(way) == columns]):
+            break
+        if found:
+            return [
+                f"{name} ({unit.strip('()[]')})"
+                for name, unit in zip(fitting[0], found, strict=True)
+            ]
+        found = fitting[0]
+        if not all(unit_of(own.strip("()[]")) for own in found[columns > 1 :]):
+            break
+    return found or [""] * columns
+
+
+def _unit(title: str, said: str) -> Unit | None:
+    """From the column's title, or else from a line such as "units: g"."""
+    bracketed = re.findall(r"[(\[](.*?)[)\]]", title)
+    ending = re.findall(r"[_ ](g|gal|[cm]?m[_/]s\S*)$", title, re.I)
+    stated = re.findall(r"\bunits?\b\s*(?:of|are|in|[=:])\s*([^\s,;)]+)", said, re.I)
+    whole = [title] * (len(title) > 2 or title == "g")
+    words = [*bracketed, *(own.replace("_", "/") for own in ending), *whole, *stated]
+    return next(filter(None, (unit_of(re.sub("^in (?=.)", "", word)) for word in words)), None)
+
+
+def _is_time(column: Floats, title: str) -> bool:
+    rising = np.diff(column[np.isfinite(column)]) > 0
+    return bool(_TIME.match(title) or rising.mean() > 0.95)
+
+
+def _step(times: Floats, title: str, places: list[int]) -> float | None:
+    """None if the column only counts the rows."""
+    times = times[np.isfinite(times)]
+    steps = np.diff(times)
+    usual = np.median(steps)
+    if len(odd := np.flatnonzero(~(np.abs(steps - usual) < 0.3 * usual))):
+        raise InputError(
+            f"its time goes from {times[odd[0]]:g} to {times[odd[0] + 1]:g} at line "
+            f"{places[odd[0] + 1]}, where the usual step is {usual:g}. Give evenly spaced rows."
+        )
+    if re.search(r"[(\[_ ]ms(ec)?\b", title, re.I):
+        return float(f"{steps.mean() / 1e3:.6g}")
+    return float(f"{steps.mean():.6g}") if usual < 1 or _TIME.match(title) else None
