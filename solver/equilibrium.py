@@ -39,6 +39,9 @@ from .statics import as_matrix, joint_rows, joint_stiffness
 
 _TETHER = 1e4  # m: how far the soft spring would have to stretch to carry an element's weight
 _BALANCED = 1e-4  # of the weight
+# Among thousands of dry joints a few always flip between sticking and slipping. So this much is
+# enough, once nothing moves any more although the tether would let it.
+_NEARLY, _SETTLED, _SLACK = 0.02, 0.01, 100
 _MOST_STEPS, _MOST_ROUNDS = 60, 30
 _DIRECT = 100_000  # joints: up to so many, dry masonry is solved directly
 _WORST = 0.7  # of the highest utilisation: those above it crack in the same round
@@ -144,7 +147,8 @@ class Statics:
                 )
             asked[crushed], mode[crushed] = now[crushed], COMPRESSION
             dry, gone = dry | cracks, gone | crushed
-        return replace(elastic, failure="unsolved")
+        cracking = np.isin(np.arange(len(elastic.falling)), self.joints.pairs[cracks | crushed])
+        return replace(elastic, failure="unsolved", falling=cracking)
 
     def _yielding(self, springs: Springs, motion: Floats, forces: Floats) -> tuple[Bools, Bools]:
         """The bonds that have yielded, and those among them that are past rupture."""
@@ -236,14 +240,21 @@ class Statics:
         ).ravel()
         forces, doubt, tether = springs.stiffness * self._strain(motion), 1.0, 1e-3
         direct = len(springs.dry) < min(_DIRECT, 20 * springs.dry.sum())
+        recent: list[Floats] = []
         for step in range(_MOST_STEPS):
             yield "Solving", step / _MOST_STEPS
             strain = self._strain(motion)
             springs.press(strain)
             springs.limits[ductile] = self.envelope.limits(forces)[ductile]
             left, forces = self._unbalanced(springs, motion, loads)
-            balanced = np.abs(left * scale).sum() <= _BALANCED * np.abs(loads).sum()
-            if balanced or self._moved(motion).max() > self.far:
+            residual = np.abs(left * scale).sum() / (np.abs(loads).sum() or 1)
+            farthest, recent = self._moved(motion).max(initial=0), [*recent[-3:], motion]
+            settled = (
+                tether
+                > _SLACK * farthest
+                > _SLACK / _SETTLED * self._moved(motion - recent[0]).max(initial=0)
+            )
+            if residual <= (_NEARLY if settled and step > 3 else _BALANCED) or farthest > self.far:
                 return motion, forces, True
             way = self._linear(springs.tangents(strain, doubt), left, 0.01, tether, direct=direct)
             share = self._best_share(springs, motion, loads, way)

@@ -20,6 +20,7 @@ from ...model.joints import (
     COMPRESSION,
     DRY,
     FIXED,
+    GROUND,
     HINGE,
     MODES,
     POINT,
@@ -30,9 +31,10 @@ from ...model.joints import (
 )
 from .softness import Loading
 
-ROLES = (*MODES, "seat", "yield", "edge", "fixed", "hinge", "point")
+ROLES = (*MODES, "seat", "yield", "edge", "fixed", "hinge", "point", "forces", "moments")
 SEAT, YIELD, EDGE, WHOLE = 6, 7, 8, 9  # a whole joint's role is WHOLE + its kind
-MOMENTS = (BENDING_U, BENDING_V, TORSION)
+ALL_FORCES, ALL_MOMENTS = 12, 13  # with grouped thresholds; compression stays by itself
+MOMENTS = (BENDING_U, BENDING_V, TORSION, ALL_MOMENTS)
 _SEATS = 16
 
 
@@ -50,14 +52,17 @@ class Constraints:
         return len(self.joint)
 
 
-def count_constraints(joints: Joints, single: bool) -> int:
+def count_constraints(joints: Joints, thresholds: str) -> int:
     """Known before any is made. It leaves out only the seats of upright dry joints."""
-    each = np.array([1, 1, 1, _SEATS] if single else [6, 5, 3, _SEATS])[joints.kind]
+    each = np.array([*((1, 1, 1) if thresholds == "single" else (6, 5, 3)), _SEATS])[joints.kind]
+    each[_grouped(joints, thresholds)] = 3
     each += (joints.rupture[:, 0] > 0) * np.where(joints.kind == FIXED, 5, 1)
     return int(each[(joints.kind != DRY) | ~_upright(joints)].sum())
 
 
-def make_constraints(joints: Joints, loading: Loading, single: bool) -> Constraints:
+def make_constraints(
+    joints: Joints, loading: Loading, thresholds: str, shaken: bool
+) -> Constraints:
     parts = []
 
     def add(
@@ -69,7 +74,7 @@ def make_constraints(joints: Joints, loading: Loading, single: bool) -> Constrai
     contacts, capacity, kind = joints.contacts, joints.capacity, joints.kind
     normal, along_shear = contacts.normal, _along_shear(joints, loading)
     hinged, unbreakable = bending_axes(joints, loading), np.full(len(joints), np.inf)
-    if single:
+    if thresholds == "single":
         # Blender's hinge turns about its Z.
         for whole, axes in (
             (FIXED, along_shear),
@@ -78,11 +83,15 @@ def make_constraints(joints: Joints, loading: Loading, single: bool) -> Constrai
         ):
             add(kind == whole, WHOLE + whole, axes, capacity[:, COMPRESSION])
     else:
-        for mode in (COMPRESSION, TENSION, SHEAR):
-            add(kind != DRY, mode, along_shear, capacity[:, mode])
-        add(kind == FIXED, BENDING_U, hinged, _moment_capacity(joints, hinged[:, 0]))
-        add(kind <= HINGE, BENDING_V, hinged, _moment_capacity(joints, hinged[:, 1]))
-        add(kind <= HINGE, TORSION, hinged, capacity[:, TORSION])
+        grouped = _grouped(joints, thresholds)
+        moments = [*(_moment_capacity(joints, hinged[:, k]) for k in (0, 1)), capacity[:, TORSION]]
+        add(kind != DRY, COMPRESSION, along_shear, capacity[:, COMPRESSION])
+        for mode in (TENSION, SHEAR):
+            add((kind != DRY) & ~grouped, mode, along_shear, capacity[:, mode])
+        for mode, loosest, most in zip(MOMENTS, (FIXED, HINGE, HINGE), moments, strict=False):
+            add((kind <= loosest) & ~grouped, mode, hinged, most)
+        add(grouped, ALL_FORCES, along_shear, capacity[:, [TENSION, SHEAR]].min(axis=1))
+        add(grouped, ALL_MOMENTS, hinged, np.min(moments, axis=0))
         # A motor works along its X.
         add(joints.rupture[:, 0] > 0, YIELD, contacts.axes[:, [2, 0, 1]], unbreakable)
         for corner in range(4):
@@ -99,7 +108,11 @@ def make_constraints(joints: Joints, loading: Loading, single: bool) -> Constrai
         -loading.forces[:, 2].min(axis=1)
         > 0.2 * length(loading.forces[:, :2, 0]) + 0.1 * loading.row_mass[:, 2]
     )
-    if (seated := (kind == DRY) & (pressed | ~_upright(joints))).any():
+    # Leaving its seats jolts a block by millimetres, and one that lies loose needs none.
+    sides, counts = np.unique(joints.pairs, return_inverse=True, return_counts=True)[1:]
+    alone = ((counts[sides.reshape(-1, 2)] == 1) & (joints.pairs != GROUND)).any(axis=1)
+    loose = shaken & alone & (np.abs(normal[:, 2]) > 0.999)
+    if (seated := (kind == DRY) & (pressed | ~_upright(joints)) & ~loose).any():
         for tangent in (0, 1):
             for way in (1, -1):
                 side = along_shear[:, 1 - tangent]
@@ -135,6 +148,11 @@ def _moment_capacity(joints: Joints, axis: Floats) -> Floats:
         joints.capacity[:, BENDING_U:TORSION], 1e-30
     )
     return 1 / np.maximum.reduceat(np.abs(dot(levers, use[owner])), first)
+
+
+def _grouped(joints: Joints, thresholds: str) -> Bools:
+    """A joint that yields needs its tension by itself."""
+    return (joints.kind == FIXED) & (joints.rupture[:, 0] == 0) & (thresholds == "grouped")
 
 
 def _upright(joints: Joints) -> Bools:

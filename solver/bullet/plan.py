@@ -10,10 +10,13 @@ from ...model.errors import InputError, listing
 from ...model.events import gravity_direction
 from ...model.limits import BYTES_PER_CONSTRAINT, MOST_CONSTRAINTS
 from ...model.model import Model
+from ...model.motion import Shaking
 from .breaks import Gauges, make_gauges
 from .constraints import Constraints, count_constraints, make_constraints
 from .friction import body_friction
 from .softness import choose_clock, find_loading
+
+_ENOUGH_KEPT = 0.85
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Plan:
 
 def check_size(model: Model, count: int | None = None) -> None:
     single = model.scenario.thresholds == "single"
-    count = count or count_constraints(model.joints, single)
+    count = count or count_constraints(model.joints, model.scenario.thresholds)
     if count > MOST_CONSTRAINTS and not model.scenario.bullet.allow_large:
         fewer = "" if single else "one threshold a joint (--thresholds single), "
         raise InputError(
@@ -39,6 +42,14 @@ def check_size(model: Model, count: int | None = None) -> None:
         )
 
 
+def _peak_kept(shaking: Shaking, frame_seconds: float) -> float:
+    if not shaking.traces:
+        return 1.0
+    times = np.arange(0, shaking.end, frame_seconds)
+    felt = np.abs([shaking.mean_acceleration(own, own + frame_seconds) for own in times]).max()
+    return float(felt / max(np.abs(own.acceleration).max() for own in shaking.traces))
+
+
 def make_plan(model: Model, colliders: Colliders, frame_seconds: float) -> Plan:
     joints, scenario, groups = model.joints, model.scenario, model.groups
     room = np.append(colliders.setback, colliders.clearance / 2)[joints.pairs].sum(axis=1)
@@ -46,7 +57,8 @@ def make_plan(model: Model, colliders: Colliders, frame_seconds: float) -> Plan:
     loading = find_loading(
         model.bodies, model.mass, joints, groups.support, model.standing, down, room
     )
-    constraints = make_constraints(joints, loading, scenario.thresholds == "single")
+    shaken = model.schedule.shaking.end > 0
+    constraints = make_constraints(joints, loading, scenario.thresholds, shaken)
     check_size(model, len(constraints))
     friction, acting = body_friction(groups.friction, groups.of_element, joints)
 
@@ -68,6 +80,16 @@ def make_plan(model: Model, colliders: Colliders, frame_seconds: float) -> Plan:
             f"At {clock.substeps} substeps and {clock.iterations} iterations, joints are too soft "
             f"for their load, most of all that between {between(worst)}. Raise the substeps, or "
             "avoid heavy elements on very light ones."
+        )
+    if (kept := _peak_kept(model.schedule.shaking, frame_seconds)) < _ENOUGH_KEPT:
+        warnings.append(
+            f"Bullet feels the ground's mean acceleration in each frame, which has {kept:.0%} of "
+            "its peak. Raise the frame rate, or choose the engine nscd."
+        )
+    if len(model.schedule.blows.element):
+        warnings.append(
+            "Bullet spreads a blast's impulse over a whole frame, so joints feel less than its "
+            "peak. For the damage, choose the engine nscd."
         )
     gauges = make_gauges(model.bodies, joints, loading, room)
     return Plan(colliders, constraints, gauges, friction, loading.softness, warnings)

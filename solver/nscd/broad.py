@@ -135,7 +135,8 @@ def _search(
     for i in order:
         node = 1 if renewed[i] else 0
         while node:
-            if _overlap(new, i, tree, node):
+            # A box without bounds, of a part whose motion has blown up, meets empty leaves too.
+            if node < leaves + len(order) and _overlap(new, i, tree, node):
                 if node < leaves:
                     node *= 2
                     continue

@@ -7,39 +7,40 @@ import numpy as np
 
 from ...model.arrays import Bools, Floats, into
 from ...model.frame import BALL, Frame
-from ...model.joints import GROUND
+from ...model.joints import GROUND, upward_forces
 from ...model.limits import GRAVITY
 from ...model.model import Model
 from ...model.progress import Work
 from .bodies import make_bodies
-from .events import Events, GroundMotion
-from .records import BOND, ENERGIES, FIXED, SEAT, TOUCHING
+from .events import Events
+from .records import BOND, FIXED, SEAT, TOUCHING
 from .sleep import WATCH_SECONDS, Sleep
 from .world import World
 
 
-def start(
-    model: Model, frame_seconds: float, shaking: GroundMotion | None = None
-) -> Work["Engine"]:
+def start(model: Model, frame_seconds: float) -> Work["Engine"]:
     """The model in static equilibrium. Positions count from the ground, which may shake."""
     plane = {"x": 0, "y": 1}.get(model.scenario.search.plane, -1)
     bodies, hulls = yield from make_bodies(model, plane)
     yield "Finding the forces at rest", 0.0
     steps = math.ceil(frame_seconds / model.scenario.nscd.step_s - 1e-6)
-    world = World(model, bodies, hulls, frame_seconds / steps, plane)
+    if model.meshed:
+        from .flexing import FlexingWorld
+
+        world: World = FlexingWorld(model, bodies, hulls, frame_seconds / steps, model.meshed)
+    else:
+        world = World(model, bodies, hulls, frame_seconds / steps, plane)
     yield "Starting the engine, which compiles once", 0.0
-    return Engine(model, world, steps, shaking)
+    return Engine(model, world, steps)
 
 
 class Engine:
-    def __init__(
-        self, model: Model, world: World, steps: int, shaking: GroundMotion | None
-    ) -> None:
+    def __init__(self, model: Model, world: World, steps: int) -> None:
         self.model, self.world, self.steps_per_frame = model, world, steps
-        self.events, self.sleep = Events(model, world, shaking), Sleep(world)
+        self.events, self.sleep = Events(model, world), Sleep(world)
         self.watch_steps = max(round(WATCH_SECONDS / world.clock["step"]), 1)
         world.step(trial=True)
-        self.height, self.elastic = world.positions()[:, 2], world.elastic_energy().sum()
+        self.height = world.positions()[:, 2]
 
     def advance(self) -> Iterator[None]:
         """To the next frame. It pauses after each step."""
@@ -60,7 +61,6 @@ class Engine:
         position, readings, slots = world.positions(), world.read_forces(), world.slots
         live = np.flatnonzero(slots["state"] >= TOUCHING)
         a, b, force = slots["a"][live], slots["b"][live], readings["force"][live].astype(float)
-        lifted = np.bincount(np.where(force[:, 2] > 0, b, a), np.abs(force[:, 2]), len(position))
         held = world.state == FIXED
         reaction = (held[a].astype(int) - held[b]) @ force
         held_joints = (slots["state"][: world.joints] >= SEAT)[:, None, None]
@@ -72,15 +72,14 @@ class Engine:
             "potential": GRAVITY
             * (world.bodies["mass"] * ~self._is_support(len(position)))
             @ (position[:, 2] - self.height),
-            "elastic": world.elastic_energy().sum() - self.elastic,
-            **dict(zip(ENERGIES, world.spent, strict=True)),
+            **world.energies(),
         }
         return Frame(
             time=float(world.clock["time"]),
             position=position[:-1],
             turn=world.bodies["turn"][:-1].copy(),
             joint_forces=into(world.joined.to_contact[:, None], wrench).reshape(-1, 6),
-            vertical_force=lifted[:count],
+            vertical_force=upward_forces(np.c_[a, b], force[:, 2], count),
             contact_pairs=np.where(
                 pairs < count, pairs, np.where(pairs == len(position) - 1, GROUND, BALL)
             ),
@@ -98,6 +97,7 @@ class Engine:
                 "sweeps": world.sweeps,
                 "unconverged_steps": world.unconverged,
             },
+            field=world.field(),
         )
 
     def _is_support(self, bodies: int) -> Floats:

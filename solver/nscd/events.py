@@ -1,12 +1,18 @@
 """Carrying out a scenario's events, and crumbling crushed members."""
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
 
-from ...model.arrays import Bools, Floats, Ints
-from ...model.events import RAMP_SECONDS, Move, Push, Tilt, Weaken, gravity_direction, ramp
+from ...model.arrays import Bools, Ints, sum_by
+from ...model.events import (
+    RAMP_SECONDS,
+    Move,
+    OnElements,
+    Push,
+    Tilt,
+    Weaken,
+    gravity_direction,
+    ramp,
+)
 from ...model.joints import COMPRESSION
 from ...model.limits import CRUMBLING_TURN, GRAVITY
 from ...model.model import Model
@@ -14,19 +20,19 @@ from .bodies import strikes
 from .records import ABSENT, AWAKE, BOND, CRUMBLED, FIXED, FREE, INPUT, SEAT, SOLID
 from .world import World
 
-GroundMotion: TypeAlias = Callable[[float], Floats]  # its acceleration at a time
 _QUICKEST_MOVE = 0.04  # s
 
 
 class Events:
-    def __init__(self, model: Model, world: World, shaking: GroundMotion | None) -> None:
-        self.model, self.world, self.shaking = model, world, shaking
+    def __init__(self, model: Model, world: World) -> None:
+        self.model, self.world = model, world
         self.events, self.schedule = model.scenario.event, model.schedule
         self.spans = [
             (e.end_s - max(e.over_s, RAMP_SECONDS), e.end_s)
             if isinstance(e, Tilt)
             else (e.at_s, max(e.end_s, e.at_s + _QUICKEST_MOVE * isinstance(e, Move)))
             for e in self.events
+            if isinstance(e, OnElements | Tilt)
         ]
         self.removed = np.zeros(len(model.structure), bool)
         self.cut, self.waiting = (
@@ -49,10 +55,24 @@ class Events:
             self._end_joints(time + step / 2)
             self._launch(time + step / 2)
             self._steer(time, step)
-        if self.shaking:
-            clock["gravity"] = self.weight - (acceleration := self.shaking(time + step / 2))
+        if time < self.schedule.shaking.end + 2 * step:
+            acceleration = self.schedule.shaking.mean_acceleration(time, time + step)
+            clock["gravity"] = self.weight - acceleration
             if acceleration.any():
                 world.wake()
+        if time < self.schedule.blows.end:
+            self._blow(time, step)
+
+    def _blow(self, time: float, step: float) -> None:
+        world, blows = self.world, self.schedule.blows
+        share = blows.share_by(time + step) - blows.share_by(time)
+        if not len(rows := np.flatnonzero(share)):
+            return
+        world.wake()
+        impulse = sum_by(
+            blows.element[rows], share[rows, None] * blows.impulse[rows], len(world.bodies)
+        )
+        world.apply_impulses(impulse)
 
     def _steer(self, time: float, step: float) -> None:
         world, count = self.world, len(self.removed)

@@ -43,8 +43,8 @@ def pair_keys(a: Ints, b: Ints, bodies: int) -> Ints:
     return np.minimum(a, b).astype(np.int64) * bodies + np.maximum(a, b)
 
 
-def make_links(model: Model, bodies: Records, step: float) -> Joined:
-    """Also moves the bodies by their static deflection."""
+def make_links(model: Model, bodies: Records, step: float, *, sagging: bool) -> Joined:
+    """If `sagging`, also moves the bodies by their static deflection."""
     joints, bonded = oriented(model), model.joints.kind != DRY
     pairs, axes = joints.pairs % len(bodies), joints.contacts.axes
     slots, links = np.zeros(len(joints), SLOT), np.zeros(len(joints), LINK)
@@ -62,7 +62,7 @@ def make_links(model: Model, bodies: Records, step: float) -> Joined:
     links["slack"] = _SEAT * np.maximum(sides.min(axis=1), 0.05 * sides.max(axis=1))
     bonds = _bonds(model, joints)
     bonds["reach"] = sides / 2
-    forces, frequency = _settle(model, joints, bonds, bodies)
+    forces, frequency = _settle(model, joints, bonds, bodies if sagging else bodies.copy())
     links["impulse"] = step * np.where(
         bonded[:, None], np.tile(-forces, 2), _at_corners(points, -forces)
     )

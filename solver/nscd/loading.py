@@ -153,10 +153,13 @@ def _load_contact(
     for k in range(12):
         table[R.IMPULSE + 3 * k, lane] = link.impulse[k]
     table[R.GRIP, lane] = link.friction
-    if slot.state == SEAT and (
-        slip > link.slack**2 or nearest > link.slack or turned[2][2] < _SEAT_TURN
-    ):
+    if slot.state == SEAT and leaves_seat(link, slip, nearest, turned[2][2]):
         slot.state, clock.changed = FREE, True  # after this step, the shapes take over
+
+
+@inlined
+def leaves_seat(link: Record, slip_squared: float, gap: float, cosine: float) -> bool:
+    return slip_squared > link.slack**2 or gap > link.slack or cosine < _SEAT_TURN
 
 
 @called

@@ -24,7 +24,7 @@ from .records import (
 )
 
 AT_LIMIT = 0.999
-_SLIDING = 1e-3  # m/s
+SLIDING = 1e-3  # m/s
 
 
 @kernel
@@ -213,6 +213,6 @@ def _slides(own: Floats) -> bool:
     for point in range(4):
         x, y = own[R.POINTS + 2 * point], own[R.POINTS + 2 * point + 1]
         slip = (own[R.END] - y * own[R.END + 5]) ** 2 + (own[R.END + 1] + x * own[R.END + 5]) ** 2
-        if own[R.IMPULSE + 9 * point + 6] > 0 and slip < _SLIDING**2:
+        if own[R.IMPULSE + 9 * point + 6] > 0 and slip < SLIDING**2:
             return False
     return True

@@ -16,7 +16,7 @@ from .lanes import WIDTH
 from .loading import CHUNK, load_batches
 from .motion import drift, kick, weigh
 from .pairs import update_pairs
-from .records import ASLEEP, AWAKE, BOND, CLOCK, ENERGIES, NEW, READING, Records
+from .records import ASLEEP, AWAKE, BOND, CLOCK, ENERGIES, INPUT, NEW, READING, Records
 from .sweeps import solve
 from .unloading import read_batches, unload_batches
 
@@ -35,12 +35,19 @@ def _aligned(*shape: int) -> Floats:
 
 class World:
     def __init__(
-        self, model: Model, bodies: Records, hulls: Hulls, step: float, plane: int
+        self,
+        model: Model,
+        bodies: Records,
+        hulls: Hulls,
+        step: float,
+        plane: int,
+        *,
+        sagging: bool = True,
     ) -> None:
         self.settings = settings = model.scenario.nscd
         count = len(bodies)
         self.bodies, self.hulls, self.crew = bodies, hulls, Crew(thread_count())
-        self.joined = joined = make_links(model, bodies, step)
+        self.joined = joined = make_links(model, bodies, step, sagging=sagging)
         self.slots, self.links, self.bonds = joined.slots, joined.links, joined.bonds
         self.joints, self.readings = len(self.slots), np.zeros(len(self.slots), READING)
         friction = model.groups.friction[model.groups.of_element]
@@ -65,7 +72,7 @@ class World:
         self.scratch = np.zeros((self.crew.threads, 3, 2 * np.diff(hulls.loop_start).max() + 16, 3))
         self.batches = _aligned(0, ROWS, WIDTH)
         self.island = np.arange(count)  # sleepers with the same number wake together
-        self.spent = np.zeros(len(ENERGIES))
+        self.spent, self.stored = np.zeros(len(ENERGIES)), 0.0
         self.steps = self.sweeps = self.unconverged = 0
         self.set_state([], AWAKE)
 
@@ -87,10 +94,8 @@ class World:
     def step(self, *, trial: bool = False) -> None:
         """Moreau and Jean's step. A trial finds the impulses, and lets nothing move or break."""
         clocks, bodies, crew = self.clocks, self.bodies, self.crew
-        if self.clock["changed"]:
-            count_ties(self.slots, self.joints, self.joined.ties)
         motion = kick(clocks, bodies, self.velocity, self.before, self.ahead)
-        self._find_contacts()
+        self.find_contacts()
         if self.clock["changed"]:
             self._colour()
         links, joined, tables = (
@@ -101,12 +106,7 @@ class World:
         crew.run(
             links, load_batches, clocks, bodies, (self.before, self.masses), joined, self.layout
         )
-        affordable = min(_AFFORDABLE // max(len(self.layout[1]), 1), _MOST_SWEEPS)
-        most, care = self.settings.most_sweeps or max(affordable, _SWEEPS), _START if trial else 1
-        self.clock["most_sweeps"], self.clock["tolerance"] = (
-            most * care,
-            self.settings.tolerance / care,
-        )
+        self.allow_sweeps(len(self.layout[1]), careful=trial)
         work = self.layout[0], self.layout[2], self.sums, self.motion
         sweeps, residual = crew.run(links, solve, clocks, self.colours, motion + 1e-300, work)
         if trial:
@@ -116,14 +116,32 @@ class World:
             crew.run(0, unload_batches, clocks, tables, joined, nothing, self.chunks)
             drift(clocks, bodies[:0], tables, self.masses, self.spent)
             self.read_forces()
+            self.stored = self.elastic_energy().sum()
             return
         self.chunks[:] = 0
         crew.run(links, unload_batches, clocks, tables, joined, self.layout, self.chunks)
         self.spent += self.chunks.sum(axis=0)
         drift(clocks, bodies, tables, self.masses, self.spent)
+        self.count_step(sweeps, residual)
+
+    def allow_sweeps(self, batches: int, *, careful: bool) -> None:
+        affordable = min(_AFFORDABLE // max(batches, 1), _MOST_SWEEPS)
+        most, care = self.settings.most_sweeps or max(affordable, _SWEEPS), _START if careful else 1
+        self.clock["most_sweeps"] = most * care
+        self.clock["tolerance"] = self.settings.tolerance / care
+
+    def count_step(self, sweeps: int, residual: float) -> None:
         self.steps, self.sweeps = self.steps + 1, self.sweeps + sweeps
         self.unconverged += not residual <= self.clock["tolerance"]
         self.clock["time"] = self.steps * self.clock["step"]
+
+    def apply_impulses(self, impulse: Floats) -> None:
+        """(bodies, 6) about the centroids, as work that is put in."""
+        before, inverse = self.kinetic_energy().sum(), self.masses.astype(float)
+        turning = into(inverse[:, [[1, 2, 4], [2, 3, 5], [4, 5, 6]]], impulse[:, 3:])
+        shifting = inverse[:, :1] * impulse[:, :3] * (np.arange(3) != self.clock["plane"])
+        self.velocity[:, :6] += np.hstack([shifting, turning])
+        self.spent[INPUT] += self.kinetic_energy().sum() - before
 
     def read_forces(self) -> Records:
         """Of each link, as they were when it was last awake."""
@@ -151,12 +169,22 @@ class World:
         stored = (self.bonds["stiffness"] * self.bonds["strain"] ** 2).sum(axis=1) / 2
         return stored * (self.slots["state"][: self.joints] == BOND)
 
+    def energies(self) -> dict[str, float]:
+        """What is held as strain, beyond that at the start, and what has been put in or lost."""
+        spent = dict(zip(ENERGIES, self.spent, strict=True))
+        return {"elastic": self.elastic_energy().sum() - self.stored, **spent}
+
+    def field(self) -> Floats | None:
+        return None
+
     def _keep_impulses(self) -> None:
         batches, lanes, _ = self.layout
         impulses = batches[:, IMPULSE : IMPULSE + 36 : 3].transpose(0, 2, 1)
         self.links["impulse"][lanes[lanes >= 0]] = impulses[lanes >= 0]
 
-    def _find_contacts(self) -> None:
+    def find_contacts(self) -> None:
+        if self.clock["changed"]:
+            count_ties(self.slots, self.joints, self.joined.ties)
         pairs = self.neighbours.new_pairs(self.clocks, self.bodies, self.velocity)
         if pairs is not None:
             space, free = (
@@ -200,11 +228,16 @@ class World:
         own = np.minimum(self.friction[a], self.friction[b])
         self.links["friction"][rows] = np.where(tied, self.joined.ties["friction"][tie], own)
 
-    def _colour(self) -> None:
+    def active_links(self) -> Ints:
+        """Those of bodies that are awake. The sleepers that they touch wake too."""
         active, roused = np.empty(len(self.slots), np.int32), np.empty(len(self.bodies), np.int32)
         while (found := find_active(self.slots, self.state, active, roused))[1]:
             self.wake(roused[: found[1]])
-        self.active, active, group = found[0], active[: found[0]], np.empty(found[0], np.int64)
+        return active[: found[0]]
+
+    def _colour(self) -> None:
+        active = self.active_links()
+        self.active, group = len(active), np.empty(len(active), np.int64)
         paint(self.slots, self.state, active, np.empty(len(self.bodies), np.int64), group)
         lanes, bonded, self.colours = lay_out(active, group)
         if len(lanes) > len(self.batches):
