@@ -1,100 +1,97 @@
-"""The presets by name."""
+"""The presets by name. Their modules load when first used."""
 
-import inspect
-from dataclasses import dataclass
+from collections.abc import Iterable
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..model.errors import InputError, suggest
-from ..model.structure import Structure
+from ..model.schema import from_table
+from .design import Design
 
 
-@dataclass(frozen=True)
-class Preset:
+class Preset(NamedTuple):
+    design: str  # "module.Class" in this room
     description: str
-    maker: str  # "module.function" in this room; it loads when first used
-    settings: dict[str, Any]  # keys of a scenario file
-    limits: tuple[tuple[str, float, float], ...] = ()  # its parameters, each with its range
 
-    def make(self, parameters: dict[str, float]) -> Structure:
-        module, name = self.maker.split(".")
-        function = getattr(import_module(f".{module}", __package__), name)
-        limits, values = {key: own for key, *own in self.limits}, {}
-        for key, value in parameters.items():
-            if key not in limits:
-                raise InputError(f"The preset has no parameter '{key}'. {suggest(key, limits)}")
-            if not limits[key][0] <= value <= limits[key][1]:
-                low, high = limits[key]
-                raise InputError(f"{key} is {value:g}. It must be from {low:g} to {high:g}.")
-            values[key] = inspect.signature(function).parameters[key].annotation(value)
-        return function(**values)
-
-
-def kostack(fck: float, joints: str) -> dict[str, Any]:
-    """The paper's assumptions: one threshold, fck for columns and walls and a third for slabs."""
-    base = f"concrete-c{fck:g}"
-    return {
-        "thresholds": "single",
-        "load": [],
-        "materials": {
-            "upright": {"base": base, "compression_mpa": fck},
-            "level": {"base": base, "compression_mpa": fck / 3},
-        },
-        "material": "level",
-        "group": [
-            {
-                "name": "columns",
-                "match": "class=IfcColumn",
-                "material": "upright",
-                "joints": joints,
-            },
-            {"name": "walls", "match": "class=IfcWall", "material": "upright"},
-        ],
-        "joint": [
-            {"between": [own, "default"], "material": "upright"} for own in ("columns", "walls")
-        ],
-    }
-
-
-CORNER = ["column-1-A1", "column-1-A2", "column-1-B1"]
-_TOWER = (("element_size_m", 0.45, 12), ("column_pieces", 1, 8))
 
 PRESETS = {
-    "frame": Preset("A concrete frame of three storeys", "frame.frame", {}),
-    "frame-collapse": Preset(
-        "The frame, losing two rows of its lowest columns",
-        "frame.frame",
-        {"event": [{"kind": "remove", "at_s": 0.5, "match": "column-1-[BC]*"}]},
-    ),
-    "arch": Preset(
-        "A dry semicircular arch of 36 stones",
-        "masonry.arch",
-        {"material": "stone-masonry", "joints": "dry"},
-    ),
-    "brick-wall": Preset(
-        "A wall in running bond", "masonry.brick_wall", {"material": "brick-masonry"}
-    ),
+    "frame": Preset("frame.Frame", "A concrete frame of three storeys"),
+    "frame-collapse": Preset("frame.Collapse", "The frame, losing two rows of its lowest columns"),
     "high-rise": Preset(
+        "high_rise.HighRise",
         "Kostack's tower of 17 + 3 floors, in reinforced concrete with live loads",
-        "high_rise.high_rise",
-        {
-            "material": "reinforced-c30",
-            "crumble": True,
-            "search": {"ground_level_m": 0},
-            "load": [{"match": "class=IfcSlab", "use": "dwelling"}],
-        },
-        _TOWER,
     ),
     "high-rise-collapse": Preset(
+        "high_rise.Collapse",
         "The tower in Kostack's weakest case, C10 with hinged columns, losing three at a corner",
-        "high_rise.high_rise",
-        {
-            **kostack(10, "hinge"),
-            "crumble": True,
-            "seconds": 10,
-            "search": {"ground_level_m": 0},
-            "event": [{"kind": "remove", "match": CORNER}],
-        },
-        _TOWER,
     ),
+    "arles-aqueduct": Preset("aqueduct.Aqueduct", "Two arches of the Roman aqueduct of Arles"),
+    "arles-aqueduct-2d": Preset("aqueduct.Section", "Five of its arches, in their plane"),
+    "arles-aqueduct-deformable": Preset(
+        "aqueduct.Deformable",
+        "Two arches of elastic blocks, in the paper's three phases of shaking",
+    ),
+    "nimes-arena": Preset("arena.Arena", "Five bays of the Nîmes arena's first floor, or up to 60"),
+    "nimes-arena-2d": Preset("arena.Section", "The arena's section through a pier"),
+    "nimes-arena-deformable": Preset("arena.Deformable", "That section, of elastic blocks"),
+    "great-wall-flat": Preset("great_wall.cases.Flat", "A level section of the Ming Great Wall"),
+    "great-wall-sloped": Preset("great_wall.cases.Sloped", "A section on a slope, with steps"),
+    "great-wall-stone-collapse": Preset(
+        "great_wall.cases.FacingLost", "3.2 m of facing are lost, and rain weakens the fill"
+    ),
+    "great-wall-stone-collapse-left": Preset(
+        "great_wall.cases.FacingLostLeft", "The same without the left end wall"
+    ),
+    "great-wall-stone-collapse-right": Preset(
+        "great_wall.cases.FacingLostRight", "The same without the right end wall"
+    ),
+    "great-wall-steps-collapse": Preset(
+        "great_wall.cases.Steps", "On the slope, the lower end is open and rain weakens the fill"
+    ),
+    "great-wall-leaning": Preset(
+        "great_wall.cases.Leaning", "The cracked battlement and parapet lean inward by 15 degrees"
+    ),
+    "great-wall-bulge": Preset(
+        "great_wall.cases.Bulging",
+        "The facing bulges, the wythes have parted, and the fill weakens",
+    ),
+    "great-wall-settlement": Preset(
+        "great_wall.cases.Settling", "The fill sinks under the parapets"
+    ),
+    "great-wall-shear-test": Preset(
+        "great_wall.shear_test.ShearTest", "The shear test of one of its mortar joints"
+    ),
+    "arch": Preset("parts.Arch", "A dry semicircular arch of 36 stones"),
+    "barrel-vault": Preset("parts.BarrelVault", "A dry barrel vault, on walls if you wish"),
+    "dome": Preset("parts.Dome", "A dry dome with an oculus"),
+    "pier": Preset("parts.Pier", "A pier of dry ashlar"),
+    "bonded-wall": Preset("parts.BondedWall", "A dry stone wall, bonded along and across"),
+    "brick-wall": Preset("parts.BrickWall", "A wall in running bond"),
 }
+
+
+def design_of(name: str, parameters: dict[str, Any]) -> Design:
+    if name.lower() not in PRESETS:
+        raise InputError(f"There is no preset '{name}'. {suggest(name, PRESETS)}")
+    module, kind = PRESETS[name.lower()].design.rsplit(".", 1)
+    # A scenario file stores every number as a float.
+    given = {
+        key: int(own) if isinstance(own, float) and own.is_integer() else own
+        for key, own in parameters.items()
+    }
+    design: type[Design] = getattr(import_module(f".{module}", __package__), kind)
+    return from_table(design, given, f"The parameters of {name}")
+
+
+def read_parameters(texts: Iterable[str]) -> dict[str, Any]:
+    """From texts such as `bays=60`."""
+    found: dict[str, Any] = {}
+    for text in texts:
+        name, equals, value = (own.strip() for own in text.partition("="))
+        if not equals:
+            raise InputError(f"'{text}' sets no parameter. Write it as bays=12.")
+        try:
+            found[name.lower()] = float(value)
+        except ValueError:
+            found[name.lower()] = {"true": True, "false": False}.get(value.lower(), value)
+    return found

@@ -1,11 +1,14 @@
 """Flat slabs on a grid of columns."""
 
+from dataclasses import dataclass
 from itertools import pairwise, product
+from typing import Any
 
 import numpy as np
 
 from ..geometry.solids import box
 from ..model.structure import Structure, assemble
+from .design import Design
 
 
 def frame(storeys: int = 3, bays: int = 2, span: float = 3.5, height: float = 3.0) -> Structure:
@@ -27,3 +30,15 @@ def frame(storeys: int = 3, bays: int = 2, span: float = 3.5, height: float = 3.
             meshes.append(box((x0, y0, ceiling), (x1, y1, ceiling + slab)))
             labels.append({"name": f"slab-{storey}-{k + 1}", "class": "IfcSlab", **level})
     return assemble(meshes, labels)
+
+
+@dataclass(frozen=True)
+class Frame(Design):
+    def structure(self) -> Structure:
+        return frame()
+
+
+@dataclass(frozen=True)
+class Collapse(Frame):
+    def settings(self) -> dict[str, Any]:
+        return {"event": [{"kind": "remove", "at_s": 0.5, "match": "column-1-[BC]*"}]}

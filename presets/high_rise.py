@@ -4,17 +4,21 @@ The paper gives the plan, the height, the floors, the panels and the kind of fra
 member's size, so the sections, the core and the columns' spacing are assumed.
 """
 
+from dataclasses import dataclass
 from itertools import pairwise, product
+from typing import Any
 
 import numpy as np
 
 from ..geometry.solids import box
 from ..model.arrays import Floats
 from ..model.structure import Mesh, Structure, assemble
+from .design import Design, parameter
 
 SIDE, HEIGHT, FLOORS, BASEMENTS, BASEMENT_HEIGHT = 23.5, 62.0, 17, 3, 3.2
 BAYS, SLAB, COLUMN, GIRDER, WALL = 8, 0.25, 0.4, 0.4, 0.3
 CORE = 3 * SIDE / 16  # from the middle to the core's outer face
+CORNER = ["column-1-A1", "column-1-A2", "column-1-B1"]
 
 
 def high_rise(element_size_m: float = 1.5, column_pieces: int = 1) -> Structure:
@@ -80,3 +84,53 @@ def high_rise(element_size_m: float = 1.5, column_pieces: int = 1) -> Structure:
                 (bottom, soffit if abs(sum(y)) < 2 * lobby else top),
             )
     return assemble(meshes, labels)
+
+
+def kostack(fck: float, joints: str) -> dict[str, Any]:
+    """The paper's assumptions: one threshold, fck for columns and walls and a third for slabs."""
+    base = f"concrete-c{fck:g}"
+    return {
+        "thresholds": "single",
+        "load": [],
+        "materials": {
+            "upright": {"base": base, "compression_mpa": fck},
+            "level": {"base": base, "compression_mpa": fck / 3},
+        },
+        "material": "level",
+        "group": [
+            {
+                "name": "columns",
+                "match": "class=IfcColumn",
+                "material": "upright",
+                "joints": joints,
+            },
+            {"name": "walls", "match": "class=IfcWall", "material": "upright"},
+        ],
+        "joint": [
+            {"between": [own, "default"], "material": "upright"} for own in ("columns", "walls")
+        ],
+    }
+
+
+@dataclass(frozen=True)
+class HighRise(Design):
+    element_size_m: float = parameter(1.5, "The size of the slabs' and walls' panels", 0.45, 12)
+    column_pieces: int = parameter(1, "Into how many pieces a column is divided", 1, 8)
+
+    def structure(self) -> Structure:
+        return high_rise(self.element_size_m, self.column_pieces)
+
+    def settings(self) -> dict[str, Any]:
+        return {
+            "material": "reinforced-c30",
+            "crumble": True,
+            "search": {"ground_level_m": 0},
+            "load": [{"match": "class=IfcSlab", "use": "dwelling"}],
+        }
+
+
+@dataclass(frozen=True)
+class Collapse(HighRise):
+    def settings(self) -> dict[str, Any]:
+        event = {"kind": "remove", "match": CORNER}
+        return super().settings() | kostack(10, "hinge") | {"seconds": 10, "event": [event]}

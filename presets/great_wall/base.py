@@ -1,0 +1,86 @@
+"""The base: facing stones, the rubble behind them, the core, end walls and buttresses."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from ...geometry.cells import fill_box
+from ...model.arrays import Floats
+from ...model.errors import InputError
+from ..laying import Blocks, check_count, courses, divide, rectangle
+from .parameters import STONE, WYTHES, Parameters
+
+END_WALL = 0.3  # m thick
+_RUBBLE_LAYER = 0.35  # m
+# Between rigid end walls, a course of rigid stones would arch and carry any load.
+_PLAY = 0.02  # m at each end
+_THINNEST = 0.03  # m of packing behind a bulging stone
+
+
+def lay_base(blocks: Blocks, wall: Parameters) -> None:
+    random = np.random.default_rng(wall.seed)
+    for rear in (False, True):
+        blocks.frame = wall.frame(rear=rear)
+        _facing(blocks, wall, random, rear=rear)
+    blocks.frame = wall.frame()
+    low = np.array([0, STONE[1], 0])
+    high = np.array([wall.length_m, wall.width_m - STONE[1], wall.fill_top])
+    check_count((high - low).prod() / wall.rubble_m**3)
+    for cell in fill_box(low, high, wall.rubble_m, random):
+        y = cell.vertices[:, 1].mean()
+        blocks.add("rubble" if min(y - low[1], high[1] - y) < _RUBBLE_LAYER else "core", cell)
+    section = rectangle((0, wall.width_m), (0, wall.base_m))
+    for there, start in ((wall.left_end, -END_WALL), (wall.right_end, wall.length_m)):
+        if there:
+            blocks.seen_in_section("end", section, (start, start + END_WALL))
+    _buttresses(blocks, wall)
+
+
+def _facing(blocks: Blocks, wall: Parameters, random: np.random.Generator, *, rear: bool) -> None:
+    depth, lean = STONE[1], np.tan(wall.leans[rear])
+    for row, (bottom, top) in courses(0, wall.base_m, STONE[2]):
+        joints = divide(_PLAY, wall.length_m - _PLAY, STONE[0], row)
+        joints[1:-1] += random.uniform(-0.12, 0.12, len(joints) - 2)
+        for span in pairwise(joints):
+            middle = (span[0] + span[1]) / 2
+            if not rear and abs(middle - wall.length_m / 2) < wall.lost_facing_m / 2:
+                continue
+            out = _bulge(wall, middle, np.array([bottom, top])) * (not rear)
+            out *= out.max() > _THINNEST
+            outline = rectangle((0, depth), (bottom, top))
+            outline[:, 0] -= out[[0, 0, 1, 1]]
+            outline[2, 1] -= depth * lean * (top == wall.base_m)
+            blocks.seen_in_section("rear-stone" if rear else "front-stone", outline, span)
+            if out.any():
+                packing = [outline[1], *[(depth, bottom)] * (out[0] > 0).item()]
+                packing += [*[(depth, outline[2, 1])] * (out[1] > 0).item(), outline[2]]
+                blocks.seen_in_section("rubble", np.array(packing), divide(*span, wall.rubble_m))
+    # What the inner wythe stands on.
+    seat = rectangle((depth, WYTHES * np.cos(wall.leans[rear])), (wall.fill_top, wall.base_m))
+    seat[2:, 1] -= lean * seat[2:, 0]
+    blocks.seen_in_section("bedding", seat, divide(0, wall.length_m, wall.rubble_m))
+
+
+def _bulge(wall: Parameters, x: float, heights: Floats) -> Floats:
+    """It dies out toward the ends, the ground, and the top course."""
+    share = np.minimum(heights / (wall.base_m - 1.3 * STONE[2]), 1)
+    return wall.bulge_m * (np.sin(np.pi * x / wall.length_m) ** 2 * np.sin(np.pi * share)).round(9)
+
+
+def _buttresses(blocks: Blocks, wall: Parameters) -> None:
+    """Evenly spaced, a stone wide, and stepping back to half a metre under the top course."""
+    pitch = wall.length_m / max(wall.buttresses, 1)
+    if pitch < STONE[0]:
+        most = int(wall.length_m / STONE[0])
+        raise InputError(f"{wall.buttresses} buttresses do not fit. Give at most {most}.")
+    for middle in pitch * (np.arange(wall.buttresses) + 0.5):
+        span = middle + STONE[0] * np.array([-0.5, 0.5])
+        for row, heights in list(courses(0, wall.base_m, STONE[2]))[:-1]:
+            reach = np.interp(heights[0], (0, wall.base_m), (wall.buttress_m, 0.5))
+            near = np.clip(wall.length_m / 2, span[0] - 0.65, span[1] + 0.65)  # its farthest stone
+            out = _bulge(wall, near, np.array(heights))
+            for depths in pairwise(divide(-reach - out.max(), -out.max(), STONE[0], row)):
+                outline = rectangle(depths, heights)
+                if depths[1] == -out.max():
+                    outline[1:3, 0] = -out
+                blocks.seen_in_section("buttress", outline, span)

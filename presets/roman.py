@@ -1,0 +1,47 @@
+"""What the monuments of Rafiee, Vinches and Bohatier (2008) share: stone and motions."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from .design import Design, parameter
+
+STONE = "limestone"
+DRY_STONE = {"material": "stone-masonry", "joints": "dry"}
+ALL_DEFORMABLE = {"deformable": {"match": ["*"]}}
+Motion = Literal["none", "phases", "quake"]
+MOTIONS = "The paper's 2 Hz in three phases, or a synthetic record of 4 s"
+# The paper's text gives no amplitude but the record's vertical one. The sine's is calibrated to its
+# sway of 0.12 m in two seconds. Each is assumed to hold along every axis.
+SINE_PEAK, QUAKE_PEAK = 5.0, 7.0  # m/s2
+
+
+def _three_phases(peak: float) -> list[dict[str, Any]]:
+    """A second each at 2 Hz: vertical, horizontal along X and Y, and both."""
+    return [
+        {
+            "kind": "sine",
+            "at_s": at,
+            "over_s": 1,
+            "acceleration_m_s2": [peak * k for k in axes],
+        }
+        for at, axes in enumerate(((0, 0, 1), (1, 1, 0), (1, 1, 1)))
+    ]
+
+
+@dataclass(frozen=True)
+class Monument(Design):
+    motion: Motion = parameter("none", MOTIONS)
+    peak_m_s2: float = parameter(0.0, "That motion's peak in m/s²; 0: 5 and 7", 0, 50)
+
+    def settings(self) -> dict[str, Any]:
+        quake = {
+            "kind": "quake",
+            "over_s": 4,
+            "acceleration_m_s2": [self.peak_m_s2 or QUAKE_PEAK] * 3,
+        }
+        studies: dict[str, dict[str, Any]] = {
+            "none": {},
+            "phases": {"seconds": 10, "event": _three_phases(self.peak_m_s2 or SINE_PEAK)},
+            "quake": {"seconds": 4, "event": [quake]},
+        }
+        return {**DRY_STONE, "engine": "nscd", **studies[self.motion]}
