@@ -1,28 +1,26 @@
 """Colouring elements by a quantity, in bands that the colour-blind can tell apart."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
+from ..geometry.meshing.simplices import QUARTERS, Simplices
 from ..model.arrays import Floats, Ints, Texts, length
 from ..model.errors import InputError, suggest
-from ..model.quantities import QUANTITIES
+from ..model.field import CloseLook
+from ..model.looks import SHADES, look_of, shade_of
+from ..model.quantities import QUANTITIES, STRESSES
+from .patches import Patches, patches_of
 from .run import Run
+from .stresses import element_extremes, extremes, node_extremes
 
 # ColorBrewer's yellow to red and purple to orange, and Okabe and Ito's colours.
 RISING = ("#ffffcc", "#ffeda0", "#fed976", "#feb24c", "#fd8d3c", "#fc4e2a", "#e31a1c", "#b10026")
 _SIGNED = ("#542788", "#8073ac", "#b2abd2", "#d8daeb", "#fee0b6", "#fdb863", "#e08214", "#b35806")
 DISTINCT = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
 _NONE, _OVER = "#b4b4b4", "#3b0f70"
-_LOOKS = {
-    "brick": "#b0694f",
-    "timber": "#c09a62",
-    "steel": "#66737f",
-    "stone": "#d2c4a2",
-    "earth": "#a58a63",
-}
 
 
 @dataclass(frozen=True)
@@ -30,19 +28,50 @@ class Painting:
     title: str
     labels: list[str]
     colours: list[str]
-    bands: Ints  # (frames, elements) places in those lists
+    bands: Ints  # (frames, patches) places in those lists
+    fine: bool = False  # see `patches_of`; otherwise the patches are the elements
 
 
-def paint(run: Run, quantity: str, frames: Sequence[int]) -> Painting:
+def paint(run: Run, quantity: str, frames: Sequence[int], *, fine: bool = False) -> Painting:
+    """If `fine`, stress and displacement vary within deformable blocks."""
     if quantity not in QUANTITIES:
         raise InputError(f"There is no colouring by '{quantity}'. {suggest(quantity, QUANTITIES)}")
     if reason := why_absent(run, quantity):
         raise InputError(f"{run.result.folder} cannot be coloured by {quantity}. {reason}")
+    patches = patches_of(run, fine=fine and quantity.startswith((*STRESSES, "displacement")))
+    return replace(_paint(run, quantity, frames, patches), fine=patches.are_fine)
+
+
+def look_triangles(look: CloseLook) -> Ints:
+    return Simplices(look.nodes, look.tetrahedra).boundary()[:, QUARTERS].reshape(-1, 3)
+
+
+def paint_look(look: CloseLook, quantity: str) -> Painting:
+    """Its patches are `look_triangles`. Any quantity but a stress shows the displacement."""
+    title, values = "Displacement by strain (mm)", 1e3 * length(look.displacement)
+    if quantity in STRESSES:
+        title, values = (
+            QUANTITIES[quantity],
+            extremes(look.stress)[:, STRESSES.index(quantity)] / 1e6,
+        )
+    return _scaled(title, values[look_triangles(look)].mean(axis=1)[None])
+
+
+def _paint(run: Run, quantity: str, frames: Sequence[int], patches: Patches) -> Painting:
     title, subject = QUANTITIES[quantity], run.subject
 
     def each(values: Callable[[int], Floats]) -> Floats:
-        return np.array([np.where(run.present(k), values(k), np.nan) for k in frames], np.float32)
+        rows = (np.where(run.present(k)[patches.element], values(k), np.nan) for k in frames)
+        return np.array([own.astype(np.float32) for own in rows])
 
+    def stress(frame: int) -> Floats:
+        within = node_extremes(run, frame) if patches.are_fine else None
+        whole = element_extremes(run, frame)
+        whole[subject.held | (run.deformable & patches.are_fine)] = np.nan
+        return patches.values(whole, within)[:, STRESSES.index(quantity)] / 1e6
+
+    if quantity in STRESSES:
+        return _scaled(title, each(stress))
     if quantity in ("material", "group"):
         return _by_name(
             title, getattr(subject, quantity), len(frames), looks=quantity == "material"
@@ -68,13 +97,13 @@ def paint(run: Run, quantity: str, frames: Sequence[int]) -> Painting:
     if quantity == "speed":
         return _scaled(title, each(lambda k: length(run.velocity(k))))
     if quantity == "displacement":
-        return _scaled(title, each(lambda k: length(run.displacement(k))))
-    shifts = each(lambda k: run.displacement(k)[:, "xyz".index(quantity[-1])])
+        return _scaled(title, each(lambda k: length(patches.displacement(k))))
+    shifts = each(lambda k: patches.displacement(k)[:, "xyz".index(quantity[-1])])
     return _banded(title, shifts, np.linspace(-1, 1, 9) * _top(shifts, 4), _SIGNED, "")
 
 
 def why_absent(run: Run, quantity: str) -> str:
-    if quantity in ("utilisation", "force") and run.result.joint_forces is None:
+    if quantity in ("utilisation", "force", *STRESSES) and run.result.joint_forces is None:
         return "Bullet reports no forces. Use contact dynamics, or the static check."
     if quantity in ("speed", "failure") and run.is_check:
         return "A static check has no time. Simulate."
@@ -134,15 +163,24 @@ def _banded(
     return Painting(title, [*labels, missing], [*colours, _NONE], bands.astype(np.int8))
 
 
+def weathered(run: Run, painting: Painting) -> Painting:
+    """A painting by material, in which neighbouring blocks of masonry differ a little."""
+    shades = np.array([shade_of(name) for name in run.result.names])
+    return Painting(
+        painting.title,
+        [label * (k == 0) for label in painting.labels for k in range(SHADES)],
+        [look_of(f"{label} ~{k}") for label in painting.labels for k in range(SHADES)],
+        painting.bands * SHADES + shades,
+    )
+
+
 def _by_name(title: str, names: Texts, frames: int, *, looks: bool) -> Painting:
     """Materials look as they do; groups past the seventh share a grey."""
     known, which, counts = np.unique(names.astype(str), return_inverse=True, return_counts=True)
     order = np.argsort(-counts, kind="stable")
     labels, bands = known[order].tolist(), order.argsort()[which]
     if looks:
-        colours = [
-            next((c for word, c in _LOOKS.items() if word in own), "#c4c1ba") for own in labels
-        ]
+        colours = list(map(look_of, labels))
     else:
         labels = [*labels[:7], *["others"] * (len(labels) > 7)]
         colours, bands = [*DISTINCT, _NONE][: len(labels)], np.minimum(bands, 7)

@@ -66,6 +66,17 @@ def make_pile(run: Run) -> Pile:
     return Pile(low, cell, solid, debris)
 
 
+def footprint(run: Run, cell: float, farthest: int) -> Ints:
+    """(C, 2) the squares in plan that debris covers at the end, counted from the run's origin."""
+    fallen, found = np.flatnonzero(run.fallen(run.last)), [np.empty((0, 2), int)]
+    counts = np.ceil(2 * run.subject.bodies.half[fallen] / (cell / 2)).astype(int).clip(1)
+    for rows in batches(counts.prod(axis=1), 1_000_000):
+        places = run.carried(run.last, *_fill(run, fallen[rows], counts[rows]))[:, :2] / cell
+        found.append(np.floor(places[np.abs(places).max(axis=1) < farthest]).astype(int))
+    keys = np.unique((np.vstack(found) + farthest) @ (2 * farthest, 1))
+    return np.column_stack(np.divmod(keys, 2 * farthest)) - farthest
+
+
 def _fill(run: Run, elements: Ints, counts: Ints) -> tuple[Floats, Ints]:
     """A lattice of points in each element at rest. One that is no box counts as its hull."""
     bodies, first = run.subject.bodies, starts(counts.prod(axis=1))
@@ -109,7 +120,7 @@ def cavities(pile: Pile, origin: Floats) -> list[dict[str, Any]]:
 def describe_debris(run: Run, pile: Pile) -> dict[str, Any] | None:
     if not (fallen := run.fallen(run.last)).any():
         return None
-    mass, at_rest = run.result.mass_kg, run.subject.structure.vertices
+    mass, at_rest = run.result.mass_kg, run.building
     vertices, triangles, element = run.mesh(run.last)
     points = vertices[np.unique(triangles[fallen[element]])]
     beyond = np.r_[

@@ -35,7 +35,7 @@ def measure(run: Run, pile: Pile, courses: dict[str, Floats]) -> dict[str, Any]:
         "base_shear_n": float(courses["base_shear"][:standing].max()),
         "debris": describe_debris(run, pile),
         "cavities": cavities(pile, result.origin_m),
-        "zones": [_reaching(run, zone) for zone in run.scenario.zone],
+        "zones": [reaching(run, zone) for zone in run.scenario.zone],
         "inferred": ["first_failures", "base_shear_n"] if result.joint_forces is None else [],
     }
 
@@ -53,7 +53,7 @@ def follow(run: Run) -> dict[str, Floats]:
 
 
 def _base_shear(run: Run) -> Floats:
-    """Without forces: what the change of momentum and the tilt call for."""
+    """Without forces: what the change of momentum, the tilt and the shaking call for."""
     result, times = run.result, run.result.times_s
     if result.history is not None:
         return np.hypot(result.history["reaction_x_n"], result.history["reaction_y_n"])
@@ -61,9 +61,13 @@ def _base_shear(run: Run) -> Floats:
         return np.array([np.hypot(*result.summary["support_reaction_xyz_n"][:2])])
     mass = result.mass_kg * result.counted
     moment = np.array([mass @ run.displacement(k)[:, :2] for k in range(len(times))])
-    lean = [gravity_direction(run.scenario.event, t)[:2] * ramp(t, 0) for t in times]
+    felt = [
+        GRAVITY * gravity_direction(run.scenario.event, t) * ramp(t, 0)
+        - run.subject.shaking.mean_acceleration(t - span, t + span)
+        for t, span in zip(times, np.gradient(times), strict=True)
+    ]
     change = np.gradient(np.gradient(moment, times, axis=0), times, axis=0)
-    return length(change - GRAVITY * mass.sum() * np.array(lean))
+    return length(change - mass.sum() * np.array(felt)[:, :2])
 
 
 def _drifts(run: Run, frames: int) -> list[dict[str, Any]]:
@@ -88,8 +92,8 @@ def _drifts(run: Run, frames: int) -> list[dict[str, Any]]:
     ]
 
 
-def _reaching(run: Run, zone: Zone) -> dict[str, Any]:
-    result, outline = run.result, zone_outline(run, zone)
+def reaching(run: Run, zone: Zone) -> dict[str, Any]:
+    result, outline = run.result, zone_outline(zone, run.result.origin_m)
     top = zone.height_m + run.ground_level
 
     def inside(frame: int) -> Floats:
@@ -114,9 +118,9 @@ def _reaching(run: Run, zone: Zone) -> dict[str, Any]:
     }
 
 
-def zone_outline(run: Run, zone: Zone) -> Any:
-    """In the run's own coordinates. Two points are the corners of a rectangle."""
-    points = np.array(zone.outline_m) - run.result.origin_m[:2]
+def zone_outline(zone: Zone, origin: Floats) -> Any:
+    """Measured from a model's origin. Two points are the corners of a rectangle."""
+    points = np.array(zone.outline_m) - origin[:2]
     if len(points) == 2:
         return shapely.box(*points.min(axis=0), *points.max(axis=0))
     return shapely.make_valid(shapely.Polygon(points))

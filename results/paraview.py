@@ -6,9 +6,12 @@ from xml.etree import ElementTree
 import meshio
 import numpy as np
 
+from ..model.arrays import Floats
 from ..model.progress import Work
 from .colours import highest, joint_utilisation
+from .patches import node_displacement, node_places
 from .run import Run
+from .stresses import element_extremes, extremes, node_stress
 
 
 def write_series(run: Run, path: Path) -> Work[None]:
@@ -17,18 +20,52 @@ def write_series(run: Run, path: Path) -> Work[None]:
     series, result = ElementTree.SubElement(root, "Collection"), run.result
     for frame, time in enumerate(result.times_s):
         yield "Writing frames", frame / len(result.times_s)
-        vertices, triangles, element = run.mesh(frame)
-        values = {"displacement_m": run.displacement(frame), "velocity_m_s": run.velocity(frame)}
-        if result.vertical_forces_n is not None:
-            values["vertical_force_n"] = result.vertical_forces_n[frame]
-            values["utilisation"] = highest(run, joint_utilisation(run, frame))
-        cells = {name: [own[element].astype(np.float32)] for name, own in values.items()}
-        cells["element"] = [element.astype(np.int32)]
-        mesh = meshio.Mesh(
-            vertices.astype(np.float32), {"triangle": triangles.astype(np.int32)}, cell_data=cells
+        parts = {"": _elements(run, frame)} | (
+            {"-blocks": _blocks(run, frame)} if run.meshed else {}
         )
-        meshio.write(folder / (name := f"{frame:05}.vtu"), mesh)
-        ElementTree.SubElement(
-            series, "DataSet", timestep=f"{time:.6g}", file=f"{folder.name}/{name}"
-        )
+        for part, (ending, mesh) in enumerate(parts.items()):
+            meshio.write(folder / (name := f"{frame:05}{ending}.vtu"), mesh)
+            own = {"timestep": f"{time:.6g}", "part": str(part), "file": f"{folder.name}/{name}"}
+            ElementTree.SubElement(series, "DataSet", own)
+    if look := run.look:
+        values = {"displacement_m": look.displacement, **_stresses(look.stress)}
+        solid = meshio.Mesh(look.nodes, {"tetra10": look.tetrahedra}, point_data=values)
+        meshio.write(path.with_name(f"{path.stem}-block.vtu"), solid)
     ElementTree.ElementTree(root).write(path, "utf-8", xml_declaration=True)
+
+
+def _elements(run: Run, frame: int) -> meshio.Mesh:
+    vertices, triangles, element = run.mesh(frame)
+    values = {"displacement_m": run.displacement(frame), "velocity_m_s": run.velocity(frame)}
+    if run.result.vertical_forces_n is not None:
+        values["vertical_force_n"] = run.result.vertical_forces_n[frame]
+        values["utilisation"] = highest(run, joint_utilisation(run, frame))
+        values["compression_pa"], values["tension_pa"] = element_extremes(run, frame).T
+    cells = {name: [own[element].astype(np.float32)] for name, own in values.items()}
+    cells["element"] = [element.astype(np.int32)]
+    return meshio.Mesh(
+        vertices.astype(np.float32), {"triangle": triangles.astype(np.int32)}, cell_data=cells
+    )
+
+
+def _blocks(run: Run, frame: int) -> meshio.Mesh:
+    """Just in front of the section, so that its prisms do not hide them."""
+    assert run.meshed
+    own, moved, normal = run.meshed.element, node_displacement(run, frame), run.meshed.normal
+    places, turn = node_places(run) + moved, run.turn(frame)[own]
+    places[:, normal] = run.subject.structure.vertices[:, normal].min() - 1e-3
+    stress = turn @ node_stress(run, frame) @ turn.transpose(0, 2, 1)
+    values = {"displacement_m": moved.astype(np.float32), **_stresses(stress)}
+    triangles = run.meshed.triangles[run.present(frame)[own[run.meshed.triangles[:, 0]]]]
+    elements = {"element": [own[triangles[:, 0]].astype(np.int32)]}
+    return meshio.Mesh(places, {"triangle6": triangles}, point_data=values, cell_data=elements)
+
+
+def _stresses(stress: Floats) -> dict[str, Floats]:
+    """The tensor in ParaView's order: XX, YY, ZZ, XY, YZ, XZ."""
+    values = {
+        "stress_pa": stress[:, [0, 1, 2, 0, 1, 0], [0, 1, 2, 1, 2, 2]],
+        "principal_pa": np.linalg.eigvalsh(stress)[:, ::-1],
+        **dict(zip(("compression_pa", "tension_pa"), extremes(stress).T, strict=True)),
+    }
+    return {name: own.astype(np.float32) for name, own in values.items()}

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from ..formats import result as stored
 from ..formats.scenario import read_scenario
 from ..model.arrays import Bools, Floats, Ints, into, length, owners
+from ..model.field import CloseLook, Meshed
 from ..model.result import Result
 from ..model.scenario import Scenario
 from ..model.schema import from_table
@@ -40,6 +41,37 @@ class Run:
     def ground_level(self) -> float:
         soil = self.subject.soil
         return float(soil[:, 1, 2].max()) if len(soil) else 0.0
+
+    @cached_property
+    def building(self) -> Floats:
+        """Its vertices at rest. Supports, such as a terrain, belong to the ground."""
+        structure, held = self.subject.structure, self.subject.held
+        return structure.vertices[(~held | held.all())[owners(structure.vertex_start)]]
+
+    @cached_property
+    def meshed(self) -> Meshed | None:
+        path = self.result.folder / stored.BLOCKS
+        return stored.read_part(Meshed, path) if path.exists() and not self.is_check else None
+
+    @cached_property
+    def look(self) -> CloseLook | None:
+        path = self.result.folder / stored.LOOK
+        return stored.read_part(CloseLook, path) if path.exists() else None
+
+    @cached_property
+    def deformable(self) -> Bools:
+        return np.isin(
+            np.arange(len(self.result.names)), self.meshed.element if self.meshed else []
+        )
+
+    def field(self, frame: int) -> Floats:
+        """As `Frame.field`."""
+        return np.nan_to_num(np.load(self.result.folder / stored.FIELD, "r")[frame].astype(float))
+
+    def bonded(self, frame: int) -> Bools:
+        result, subject = self.result, self.subject
+        parted = np.fmin(result.broken_at_s, subject.cut_at) <= result.times_s[frame]
+        return ~parted & (subject.joint_kind != "dry")
 
     def frame_at(self, seconds: float) -> int:
         return int(np.abs(self.result.times_s - seconds).argmin())
@@ -87,8 +119,7 @@ class Run:
         """Each joint's utilisation and mode, by the forces of an engine that has them."""
         result, subject = self.result, self.subject
         assert result.joint_forces is not None
-        parted = np.fmin(result.broken_at_s, subject.cut_at) <= result.times_s[frame]
-        dry, forces = parted | (subject.joint_kind == "dry"), result.joint_forces[frame]
+        dry, forces = ~self.bonded(frame), result.joint_forces[frame]
         share, mode = utilisation(subject.bonded, subject.unbonded, dry, forces, self._slight)
         return np.minimum(share, 1), mode
 
@@ -117,4 +148,4 @@ class Run:
 def open_run(folder: Path) -> Run:
     result = stored.read_result(folder)
     scenario = from_table(Scenario, read_scenario(folder / stored.SCENARIO), str(folder))
-    return Run(result, stored.read_subject(folder), scenario)
+    return Run(result, stored.read_part(Subject, folder / stored.SUBJECT), scenario)

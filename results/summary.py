@@ -1,5 +1,6 @@
 """A model's figures, as the command line and the panel show them."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,9 @@ _CAPACITIES = (
     "strong_bending_knm",
     "torsion_knm",
 )
-_SUSPECT_SIZE = 1000.0  # m
+# Beyond these, another unit was probably meant.
+_SMALLEST, _LARGEST, _THICKEST = 0.02, 1000.0, 8.0  # m: of a model, and of its typical element
+_LIGHTEST, _STIFFEST = 20.0, 5e12  # kg/m³, Pa
 
 
 def describe(model: Model) -> dict[str, Any]:
@@ -66,11 +69,8 @@ def _groups(model: Model) -> list[dict[str, Any]]:
 def _warnings(model: Model) -> list[str]:
     structure = model.structure
     warnings = [*structure.warnings, *(f"Left out: {entry}." for entry in structure.unread)]
-    if (size := np.ptp(structure.vertices, axis=0).max()) > _SUSPECT_SIZE:
-        warnings.append(
-            f"The model is {size:,.0f} m across. If its unit is the millimetre, give the scale "
-            "0.001 (--scale; in Blender, the scene's Unit Scale)."
-        )
+    warnings += model.schedule.notes
+    warnings += _doubtful_units(model)
     if len(floating := structure.names[~model.standing]):
         warnings.append(
             f"No path leads to a support from {listing(floating.tolist())}, which will fall. Mark "
@@ -79,3 +79,22 @@ def _warnings(model: Model) -> list[str]:
     if len(structure) == 1 and not model.scenario.search.element_size_m:
         warnings.append("One unbroken element cannot crack. Click Prepare, or give --element-size.")
     return warnings
+
+
+def _doubtful_units(model: Model) -> Iterator[str]:
+    size, how = (
+        np.ptp(model.structure.vertices, axis=0).max(),
+        "--scale; in Blender, the scene's Unit Scale",
+    )
+    if size > _LARGEST or np.median(2 * model.bodies.half.min(axis=1)) > _THICKEST:
+        yield (
+            f"The model is {size:,.0f} m across. If its unit is the millimetre, give the scale "
+            f"0.001, or 0.01 for the centimetre ({how})."
+        )
+    elif size < _SMALLEST:
+        yield f"The model is only {1000 * size:.2g} mm across. Check its scale ({how})."
+    for name, own in {own.name: own for own in model.groups.materials}.items():
+        if own.density < _LIGHTEST:
+            yield f"'{name}' weighs only {own.density:g} kg/m³. Check that this is not in t/m³."
+        if own.young > _STIFFEST:
+            yield f"'{name}' is stiffer than diamond. Give young_gpa in GPa, and strengths in MPa."

@@ -11,6 +11,7 @@ from ..model.structure import Structure
 _FALLEN = 0.5  # m, or a tenth of the height if that is less
 _DOUBT = 0.02
 _STILL, _QUIET = 5e-4, 0.6  # m within so many s
+_LONG_QUIET = 3.0  # s: Kostack's tower paused for two before it fell
 
 
 def counted(model: Model, simulated: float) -> Bools:
@@ -19,17 +20,22 @@ def counted(model: Model, simulated: float) -> Bools:
 
 
 class Rest:
-    """Tells when all events are over and nothing that counts has stirred for a while."""
+    """Tells when all events are over and nothing that counts has stirred for a while.
 
-    def __init__(self, model: Model) -> None:
+    If it is `wary`, it waits longer, and for loose elements too.
+    """
+
+    def __init__(self, model: Model, *, wary: bool = False) -> None:
         self.position = model.bodies.centroid
-        self.since = max((event.end_s for event in model.scenario.event), default=0.0)
-        self.rows = counted(model, self.since)
+        self.since = model.events_end
+        self.rows = counted(model, self.since) | (wary & ~model.standing)
+        self.quiet = _LONG_QUIET if wary else _QUIET
 
-    def has_come(self, time: float, position: Floats) -> bool:
+    def has_come(self, time: float, position: Floats, *, asleep: bool = False) -> bool:
+        """What an engine has put to sleep stays so, until an event wakes it."""
         if not length(position - self.position)[self.rows].max(initial=0) < _STILL:
             self.since, self.position = max(self.since, time), position
-        return time >= self.since + _QUIET - 1e-6
+        return time >= self.since + (_QUIET if asleep else self.quiet) - 1e-6
 
 
 def fallen_distance(structure: Structure) -> float:

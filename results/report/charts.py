@@ -6,18 +6,15 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from ...model.arrays import Floats
+from ...model.arrays import Floats, Ints
 from ...model.events import Tilt, gravity_direction
-from ..colours import DISTINCT, RISING, round_up, to_rgb
+from ..colours import RISING, round_up, to_rgb
 from ..debris import Pile
 from ..energy import HELD, LOST
 from ..measures import zone_outline
 from ..run import Run
 from .pictures import data_uri
-
-WIDTH, HEIGHT = 380, 150  # of a plot's inside
-_MOST_POINTS = 1000
-_LINES = (*DISTINCT[:6], "#000000", "#888888", "#7f3c8d")
+from .plots import plot, svg_points
 
 
 def plots(run: Run, courses: dict[str, Floats]) -> list[dict[str, Any]]:
@@ -36,71 +33,54 @@ def plots(run: Run, courses: dict[str, Floats]) -> list[dict[str, Any]]:
     if any(isinstance(event, Tilt) for event in run.scenario.event):
         down = np.array([gravity_direction(run.scenario.event, time) for time in times])
         found["Ground motion: the tilt's sideways pull (g)"] = {"X": down[:, 0], "Y": down[:, 1]}
-    return [_plot(title, times, lines) for title, lines in found.items()]
+    charts = [
+        plot(title, {k: (times, own) for k, own in lines.items()}) for title, lines in found.items()
+    ]
+    if traces := run.subject.shaking.traces:
+        from .motion import motion_plots  # SciPy's filters are slow to load
+
+        charts += motion_plots(traces)
+    return charts
 
 
-def _ticks(low: float, high: float) -> Floats:
-    step = round_up(max(high - low, 1e-6) / 5)
-    first = np.floor(low / step + 1e-6)
-    return step * np.arange(first, max(np.ceil(high / step - 1e-6), first + 1) + 1) + 0.0
-
-
-def _plot(title: str, times: Floats, lines: dict[str, Floats]) -> dict[str, Any]:
-    if not lines:
-        return {"title": title, "lines": []}
-    values, every = (
-        np.nan_to_num(list(lines.values()), posinf=0, neginf=0),
-        len(times) // _MOST_POINTS + 1,
-    )
-    across, up = _ticks(times[0], times[-1]), _ticks(min(values.min(), 0), values.max())
-    xs, ys = (
-        np.interp(times, across[[0, -1]], (0, WIDTH)),
-        np.interp(values, up[[0, -1]], (HEIGHT, 0)),
-    )
-    return {
-        "title": title,
-        "across": [
-            (x, f"{v:g}") for x, v in zip(np.linspace(0, WIDTH, len(across)), across, strict=True)
-        ],
-        "up": [(y, f"{v:,.7g}") for y, v in zip(np.linspace(HEIGHT, 0, len(up)), up, strict=True)],
-        "lines": [
-            {"name": name, "colour": colour, "points": _points(np.c_[xs, own][::every])}
-            for name, colour, own in zip(lines, _LINES, ys, strict=False)
+def plan(run: Run, pile: Pile, cavities: list[dict[str, Any]]) -> dict[str, Any]:
+    heights = (pile.heights - run.ground_level).clip(0)
+    step = round_up(np.nan_to_num(heights).max() / len(RISING) or 1)
+    bands = (np.nan_to_num(heights) / step - 1e-6).astype(int).clip(0, len(RISING) - 1)
+    building, origin = shapely.multipoints(run.building[:, :2]).convex_hull, run.result.origin_m
+    zones = [(zone.name, zone_outline(zone, origin)) for zone in run.scenario.zone]
+    centres = ((own["centre_m"] - origin)[:2] * (1, -1) for own in cavities)
+    return plan_of(
+        np.where(np.isnan(heights), -1, bands), pile.corner[:2], pile.cell, building, zones
+    ) | {
+        "marks": [(x, y, "white", "cavity") for x, y in centres],
+        "legend": [
+            (colour, f"{k * step:g} to {(k + 1) * step:g}") for k, colour in enumerate(RISING)
         ],
     }
 
 
-def _points(points: Floats) -> str:
-    return " ".join(f"{x:.5g},{y:.5g}" for x, y in points)
-
-
-def plan(run: Run, pile: Pile, cavities: list[dict[str, Any]]) -> dict[str, Any]:
-    """From above, in metres, with Y negated as SVG wants it."""
-    heights = (pile.heights - run.ground_level).clip(0)
-    step = round_up(np.nan_to_num(heights).max() / len(RISING) or 1)
-    bands = (np.nan_to_num(heights) / step - 1e-6).astype(int).clip(0, len(RISING) - 1)
-    pixels = np.dstack([to_rgb(RISING)[bands], np.isfinite(heights)]).transpose(1, 0, 2)[::-1]
-    low, size = pile.corner[:2], pile.cell * np.array(heights.shape)
-    building = shapely.multipoints(run.subject.structure.vertices[:, :2]).convex_hull
-    zones = [(zone.name, zone_outline(run, zone)) for zone in run.scenario.zone]
+def plan_of(
+    bands: Ints, low: Floats, cell: float, building: Any, zones: list[tuple[str, Any]]
+) -> dict[str, Any]:
+    """From above, in metres, with Y negated as SVG wants it. A band of -1 stays clear."""
+    pixels = np.dstack([to_rgb(RISING)[bands], bands >= 0]).transpose(1, 0, 2)[::-1]
+    size = cell * np.array(bands.shape)
     x0, y0, x1, y1 = shapely.total_bounds(
-        [shapely.box(*low, *(low + size)), *(z for _, z in zones)]
+        [shapely.box(*low, *(low + size)), building, *(z for _, z in zones)]
     )
     unit = max(x1 - x0, y1 - y0) / 50
 
     def outline(shape: Any) -> str:
-        return _points(shapely.get_coordinates(shape) * (1, -1))
+        return svg_points(shapely.get_coordinates(shape) * (1, -1))
 
     return {
-        "box": (x0 - unit, -y1 - unit, x1 - x0 + 2 * unit, y1 - y0 + 5 * unit),
+        "box": (x0 - unit, -y1 - unit, max(x1 - x0, 36 * unit) + 2 * unit, y1 - y0 + 5 * unit),
         "unit": unit,
         "bar": (x0, -y0 + 3 * unit, round_up(8 * unit)),
         "image": data_uri(Image.fromarray((255 * pixels).astype(np.uint8))),
         "place": (low[0], -low[1] - size[1], *size),
         "building": outline(building),
         "zones": [(name, outline(own), own.centroid.x, -own.centroid.y) for name, own in zones],
-        "cavities": [(own["centre_m"] - run.result.origin_m)[:2] * (1, -1) for own in cavities],
-        "legend": [
-            (colour, f"{k * step:g} to {(k + 1) * step:g}") for k, colour in enumerate(RISING)
-        ],
+        "marks": [],
     }

@@ -11,12 +11,14 @@ import tomli_w
 from ...model.arrays import Floats
 from ...model.progress import Work
 from ...model.schema import to_table
-from ..colours import paint
+from ..colours import paint, weathered
 from ..debris import Pile
 from ..run import Run
 from . import charts, words
-from .pictures import data_uri, draw_frames
+from .pictures import captioned, draw_frames
+from .plots import HEIGHT, WIDTH, svg_points
 from .replay import replay
+from .stresses import stress_section
 
 
 def make_page(
@@ -25,36 +27,38 @@ def make_page(
     yield "Drawing the report", 0.0
     pictures = _pictures(run)
     yield "Drawing the report", 0.5
-    template, script = (
-        Path(__file__).with_name(name).read_text(encoding="utf-8")
-        for name in ("page.html", "replay.js")
+    stresses = yield from stress_section(run)
+    script = Path(__file__).with_name("replay.js").read_text(encoding="utf-8")
+    return render_page(
+        "run.html",
+        name=run.name,
+        summary=run.result.summary,
+        is_check=run.is_check,
+        sentence=words.sentence(run),
+        engine=words.ENGINES[run.result.summary["engine"]],
+        pictures=pictures,
+        stresses=stresses,
+        figures=words.figures(run, measures),
+        debris=words.debris_figures(measures),
+        tables=words.tables(run, measures),
+        plan=measures["debris"] and charts.plan(run, pile, measures["cavities"]),
+        plots=charts.plots(run, courses) if run.last else [],
+        settings=tomli_w.dumps(to_table(run.scenario)),
+        replay=replay(run),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def render_page(template: str, *folders: Path, **values: Any) -> str:
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+        loader=jinja2.FileSystemLoader([Path(__file__).parent, *folders]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
     )
-    return (
-        environment.from_string(template)
-        .render(
-            name=run.name,
-            summary=run.result.summary,
-            is_check=run.is_check,
-            sentence=words.sentence(run),
-            engine=words.ENGINES[run.result.summary["engine"]],
-            pictures=pictures,
-            figures=words.figures(run, measures),
-            debris=words.debris_figures(measures),
-            tables=words.tables(run, measures),
-            plan=measures["debris"] and charts.plan(run, pile, measures["cavities"]),
-            plots=charts.plots(run, courses) if run.last else [],
-            width=charts.WIDTH,
-            height=charts.HEIGHT,
-            settings=tomli_w.dumps(to_table(run.scenario)),
-            replay=replay(run),
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
-        .lstrip()
-    )
+    environment.globals |= {"width": WIDTH, "height": HEIGHT, "svg_points": svg_points}
+    return environment.get_template(template).render(values).lstrip()
 
 
 def _pictures(run: Run) -> list[dict[str, Any]]:
@@ -63,12 +67,9 @@ def _pictures(run: Run) -> list[dict[str, Any]]:
     if run.is_check:
         shown = [("By", "material", 0), ("By", "utilisation", 0)]
     paintings = [paint(run, quantity, [frame]) for _, quantity, frame in shown]
+    paintings[0] = weathered(run, paintings[0])
     images = draw_frames(run, [frame for *_, frame in shown], paintings)
     return [
-        {
-            "uri": data_uri(image),
-            "caption": f"{when} {painting.title.lower()}",
-            "legend": zip(painting.colours, painting.labels, strict=True),
-        }
+        captioned(image, when, painting)
         for (when, *_), painting, image in zip(shown, paintings, images, strict=True)
     ]

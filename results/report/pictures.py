@@ -2,6 +2,7 @@
 
 import base64
 import io
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -9,9 +10,11 @@ from PIL import Image
 from ...geometry.solids import area_vectors
 from ...model.arrays import Floats, Ints, batches, items_of, starts, unit
 from ..colours import Painting, to_rgb
+from ..patches import patches_of
 from ..run import Run
 
 VIEW = unit(np.array([0.55, -1, 0.5]))  # toward the eye
+_FACING = np.array([(1, 0, 0), (0, -1, 0)])  # a section across X, and across Y
 _LIGHT = unit(np.array([-0.3, -0.6, 1]))
 _WIDTH, _HEIGHT = 1200, 1000  # halved at the end, which smooths the edges
 
@@ -21,24 +24,50 @@ def data_uri(image: Image.Image) -> str:
     return f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
 
+def captioned(image: Image.Image, when: str, painting: Painting) -> dict[str, Any]:
+    return {
+        "uri": data_uri(image),
+        "caption": f"{when} {painting.title[0].lower()}{painting.title[1:]}",
+        "legend": list(zip(painting.colours, painting.labels, strict=True)),
+    }
+
+
+class Shown(NamedTuple):
+    vertices: Floats
+    triangles: Ints
+    patch: Ints  # of each triangle
+    element: Ints  # lines are drawn where this changes
+    painting: Painting
+
+
 def draw_frames(run: Run, frames: list[int], paintings: list[Painting]) -> list[Image.Image]:
     """In one parallel view, which shows the structure and nearly all of its debris."""
-    right = unit(np.cross((0, 0, 1), VIEW))
-    axes = np.array([right, np.cross(right, VIEW), VIEW])  # the second points down
-    meshes = [run.mesh(frame) for frame in frames]
-    rest, end = run.subject.structure.vertices @ axes[:2].T, meshes[-1][0] @ axes[:2].T
+    shown = []
+    for frame, painting in zip(frames, paintings, strict=True):
+        patches = patches_of(run, fine=painting.fine)
+        vertices, triangles, patch = patches.mesh(frame)
+        shown.append(Shown(vertices, triangles, patch, patches.element[patch], painting))
+    return draw(shown, run.building, _FACING[run.meshed.normal] if run.meshed else VIEW)
+
+
+def draw(shown: list[Shown], whole: Floats, view: Floats) -> list[Image.Image]:
+    """The pictures hold all of the points `whole`, and nearly all of the last mesh."""
+    right = unit(np.cross((0, 0, 1), view))
+    axes = np.array([right, np.cross(right, view), view])  # the second points down
+    rest, end = whole @ axes[:2].T, shown[-1].vertices @ axes[:2].T
     low, high = np.percentile(end, [0.5, 99.5], axis=0)
     low, high = np.minimum(low, rest.min(axis=0)), np.maximum(high, rest.max(axis=0))
     scale = 0.94 * min((_WIDTH, _HEIGHT) / (high - low))
+    light = _LIGHT if view @ VIEW > 0.9 else unit(view + 0.3 * right + (0, 0, view[2]))
     images = []
-    for (vertices, triangles, element), painting in zip(meshes, paintings, strict=True):
+    for vertices, triangles, patch, element, painting in shown:
         normals = unit(area_vectors(vertices, triangles))
-        facing = normals @ VIEW > 1e-6
+        facing = normals @ view > 1e-6
         points = vertices @ axes.T
         points[:, :2] = (points[:, :2] - (low + high) / 2) * scale + (_WIDTH / 2, _HEIGHT / 2)
         seen = _nearest(points[triangles[facing]])
-        shade = 0.62 + 0.38 * normals[facing] @ _LIGHT
-        colours = to_rgb(painting.colours)[painting.bands[0, element[facing]]] * shade[:, None]
+        shade = 0.62 + 0.38 * normals[facing] @ light
+        colours = to_rgb(painting.colours)[painting.bands[0, patch[facing]]] * shade[:, None]
         pixels, owner = np.vstack([colours, (1, 1, 1)])[seen], np.append(element[facing], -1)[seen]
         edge = (owner[1:, 1:] != owner[:-1, 1:]) | (owner[1:, 1:] != owner[1:, :-1])
         pixels[1:, 1:][edge] *= 0.6

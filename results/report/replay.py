@@ -33,7 +33,7 @@ def replay(run: Run) -> dict[str, Any]:
             np.arange(len(structure)).repeat(8),
         )
         triangles = BOX_TRIANGLES + 8 * np.arange(len(structure))[:, None, None]
-    low, high = structure.vertices.min(axis=0), structure.vertices.max(axis=0)
+    low, high = run.building.min(axis=0), run.building.max(axis=0)
     size = float(np.linalg.norm(high - low))
     position = np.array([run.position(frame) for frame in frames])
     reach = float(np.clip(np.abs(position).max(), size, 8 * size))
