@@ -12,6 +12,7 @@ from ..model.result import Result
 from ..model.threads import THREADS
 
 Stored = Result | str | Path  # a result, or its folder
+Records = str | Path | Sequence[str | Path]
 Show = Callable[[str, float], None]
 
 
@@ -26,7 +27,7 @@ def build(
 
     `source` is a model file, a scenario file or a preset's name, and replaces the Blender file
     that is open. Without one, the open scene is built. `options` are the keys of a scenario
-    file, and `remove`, `tilt` and `threads` as on the command line.
+    file, and `remove`, `tilt`, `shake` and `threads` as on the command line.
     """
     from .load import find_source
 
@@ -100,6 +101,32 @@ def report(result: Stored, *, progress: Show | None = None) -> Path:
     return finish(write_report(open_run(_folder(result))), progress)
 
 
+def stress(
+    result: Stored, *, progress: Show | None = None, report: bool = True, **asked: Any
+) -> dict[str, Any]:
+    """List the most loaded blocks, and look closely at one in 3D.
+
+    `asked` may hold `element`, `seconds`, `threshold_mpa`, `size_m` and `mesher`.
+    """
+    from ..model.schema import from_table
+    from .stressing import Asked, find_stresses
+
+    wanted = from_table(Asked, {k: v for k, v in asked.items() if v is not None}, "The options")
+    return finish(find_stresses(_folder(result), wanted, report), progress)
+
+
+def compare(
+    results: Sequence[Stored],
+    output: str | Path = "comparison.html",
+    *,
+    progress: Show | None = None,
+) -> dict[str, Any]:
+    """Write a page that sets runs beside the first of them, and return its figures."""
+    from .sharing import compare_runs
+
+    return finish(compare_runs(list(map(_folder, results)), Path(output)), progress)
+
+
 def render(
     result: Stored,
     output: str | Path,
@@ -149,6 +176,21 @@ def load_result(folder: str | Path) -> Result:
     return read_result(Path(folder))
 
 
+def motion(
+    record: Records,
+    output: str | Path | None = None,
+    *,
+    parameters: dict[str, Any] | None = None,
+    **keys: Any,
+) -> dict[str, Any]:
+    """The figures of records, or of a scenario's ground motion. `keys` are a shake event's."""
+    from .motions import find_traces, share_traces
+
+    names = [record] if isinstance(record, str | Path) else record
+    traces = find_traces(list(map(str, names)), parameters or {}, keys)
+    return share_traces(traces, Path(output) if output else None)
+
+
 def list_presets() -> dict[str, str]:
     """Each preset's name and description."""
     from ..presets.catalogue import PRESETS
@@ -157,13 +199,15 @@ def list_presets() -> dict[str, str]:
 
 
 def _keys(
-    remove: str | Sequence[str] = (), tilt: float | None = None, **keys: Any
+    remove: str | Sequence[str] = (), tilt: float | None = None, shake: Records = (), **keys: Any
 ) -> dict[str, Any]:
     events = list(keys.get("event") or [])
     if remove:
         events.append({"kind": "remove", "match": remove})
     if tilt:
         events.append({"kind": "tilt", "degrees": tilt})
+    if shake:
+        events.append({"kind": "shake", "record": shake})
     return {key: value for key, value in keys.items() if value is not None} | {"event": events}
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..formats import result as stored
-from ..formats.files import staging
+from ..formats.saving import staging
 from ..model.progress import Work
 from ..results.verdict import Rest
 from ..scene.bake import bake
@@ -17,7 +17,8 @@ from ..scene.files import save_copy
 from ..scene.playback import add_playback
 from ..scene.records import load_rig, load_scenario, load_survey
 from ..scene.rigging import note_summary
-from ..scene.settings import is_stale, read_settings
+from ..scene.settings import read_settings
+from ..scene.stamps import is_stale
 from ..scene.timeline import frame_period
 from ..scene.viewing import note_verdict
 from ..scene.watch import Watch
@@ -49,7 +50,7 @@ def bake_scene(scene: Any) -> Work[str]:
         if is_stale(scene):
             yield from update_scene(scene, scenario)
         with staging(folder := result_folder(scene)) as scratch:
-            yield from _run_bullet(_last_build(scene), scenario.seconds, None, scratch, folder)
+            yield from run_bullet(_last_build(scene), scenario.seconds, None, scratch, folder)
         note_result(scene, folder)
     result = stored.read_result(folder)
     verdict, broken = result.summary["verdict"], result.summary["joints_broken"]
@@ -66,11 +67,11 @@ def _last_build(scene: Any) -> Build:
 def run_build(built: Build, source: Source, scratch: Path, folder: Path) -> Work[None]:
     scenario = built.model.scenario
     if scenario.engine == "nscd":
-        yield from _simulate(built, scenario.duration_s, folder)
+        yield from _simulate(built, built.model.duration, folder)
         return (yield from save_playback(built, scratch, folder))
     # The user's own objects may strike at any time.
     rest = Rest(built.model) if scenario.seconds is None and not source.is_scene else None
-    yield from _run_bullet(built, scenario.duration_s, rest, scratch, folder, with_scene=True)
+    yield from run_bullet(built, built.model.duration, rest, scratch, folder, with_scene=True)
 
 
 def _save_scene(scene: Any, summary: dict[str, Any], scratch: Path, folder: Path) -> None:
@@ -109,7 +110,7 @@ def _play(built: Build, folder: Path) -> tuple[dict[str, Any], int]:
     return result.summary, len(result.times_s)
 
 
-def _run_bullet(
+def run_bullet(
     built: Build,
     seconds: float | None,
     rest: Rest | None,

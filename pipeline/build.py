@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ..builder.colliders import make_colliders
-from ..builder.groups import check_materials
 from ..model.errors import InputError, listing
 from ..model.events import Weaken
 from ..model.model import Model
 from ..model.progress import Work
 from ..model.scenario import IFC_SEARCH, Scenario
+from ..model.structure import Structure
 from ..results.summary import describe
 from ..scene import files
 from ..scene.clear import rewind
@@ -25,12 +25,13 @@ from ..scene.meshes import import_marker, import_structure
 from ..scene.records import Placement, load_rig, load_scenario, load_survey
 from ..scene.relabel import find_sources, relabel
 from ..scene.rigging import note_summary, retune, rig_scene
-from ..scene.settings import note_applied, read_settings, write_settings
+from ..scene.settings import read_settings, write_settings
 from ..scene.stage import set_stage
+from ..scene.stamps import note_applied
 from ..scene.timeline import read_timeline
 from ..solver.bullet.plan import Plan, check_size, make_plan
 from .checking import warn_of_weight
-from .join import join, model_of_file, survey
+from .join import check_inputs, join, model_of_file, survey
 from .load import Source, make_scenario
 from .timings import Timings
 
@@ -49,16 +50,22 @@ def model_of_scene(
     scene: Any, scenario: Scenario, selected: list[Any], timings: Timings
 ) -> Work[tuple[Model, Sources, list[Any]]]:
     """With where its elements came from, and the objects that move. The scene must be at rest."""
-    check_materials(scenario)
-    names = {event.inside for event in scenario.event if isinstance(event, Weaken)}
-    markers = [item for item in scene.objects if item.name in names] if names else []
+    check_inputs(scenario)
     yield "Reading meshes", 0.0
     with timings.of("read"):
-        choice = choose_objects(scene, selected)
-        structure, sources = read_objects(scene, list(dict.fromkeys([*choice.elements, *markers])))
+        structure, sources, moving = structure_of_scene(scene, scenario, selected)
     with timings.of("builder"):
-        found = yield from survey(structure.noting(*choice.warnings), scenario)
-        return join(found, scenario), sources, choice.moving
+        return join((yield from survey(structure, scenario)), scenario), sources, moving
+
+
+def structure_of_scene(
+    scene: Any, scenario: Scenario, selected: list[Any]
+) -> tuple[Structure, Sources, list[Any]]:
+    names = {event.inside for event in scenario.event if isinstance(event, Weaken)}
+    markers = [item for item in scene.objects if item.name in names] if names else []
+    choice = choose_objects(scene, selected)
+    structure, sources = read_objects(scene, list(dict.fromkeys([*choice.elements, *markers])))
+    return structure.noting(*choice.warnings), sources, choice.moving
 
 
 def build_scene(

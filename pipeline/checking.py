@@ -9,12 +9,13 @@ from scipy.spatial.transform import Rotation
 
 from ..builder.joints import supported
 from ..formats import result as stored
-from ..formats.files import staging
+from ..formats.saving import staging
 from ..model.arrays import Floats, length, out_of
 from ..model.errors import InputError, listing
 from ..model.events import Push, Tilt, Weaken, gravity_direction
+from ..model.joints import upward_forces
 from ..model.model import Model
-from ..model.progress import Work
+from ..model.progress import Work, within
 from ..results.summary import describe
 from ..results.verdict import doubts, fallen_distance
 from ..solver.equilibrium import Case, Equilibrium, Statics
@@ -27,10 +28,12 @@ _FAILURES = {
     "unsolved": "no equilibrium was found for {}, which are at or past their limit",
     "loose": "{} are left with no path to a support",
 }
+STATIC_EVENTS = {"remove", "cut", "weaken", "push", "tilt"}
 _TILT_STEP = 0.02  # degrees
 _MOST_USED = 10
 _ROUGH = 0.02  # of the loads: what the first solve may leave unbalanced, for a warning
 _LARGEST_WARNED = 20_000  # elements: a larger build would wait too long for its warning
+_AFFORDABLE = 60_000  # and so would more of Newton's steps than this, over the joints
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,9 @@ def warn_of_weight(model: Model) -> Work[list[str]]:
     if len(model.structure) > _LARGEST_WARNED:
         return []
     statics = Statics(model, _case(model, events=False), fallen_distance(model.structure))
-    found = yield from statics.solve(np.array([0, 0, -1.0]), _ROUGH)
-    if not found.failure:
+    work = statics.solve(np.array([0, 0, -1.0]), _ROUGH)
+    found = yield from within(work, max(_AFFORDABLE // (len(model.joints) or 1), 3))
+    if not found or not found.failure:
         return []
     return [f"It will fall under its own weight: {_reason(model, found)}. See the static check."]
 
@@ -62,10 +66,10 @@ def check(
         statics = Statics(
             model, case := _case(model, events=True), fallen_distance(model.structure)
         )
-        found = yield from statics.solve(gravity_direction(events, np.inf))
+        found = _with_loose(
+            model, case, (yield from statics.solve(gravity_direction(events, np.inf)))
+        )
         kept = np.isinf(model.schedule.removed_at) & ~model.groups.support
-        if (loose := model.standing & kept & ~case.free).any():
-            found = replace(found, failure="loose", falling=loose)
         summary: dict[str, Any] = _summary(model, found) | {
             "unsupported_elements": int((kept & ~case.free).sum())
         }
@@ -73,16 +77,31 @@ def check(
             summary["periods_s"] = statics.periods(requests.periods) if case.free.any() else []
         if requests.tilt_limit:
             degrees = (
-                0.0 if loose.any() else (yield from _tilt_limit(statics, requests.toward_degrees))
+                0.0
+                if found.failure == "loose"
+                else (yield from _tilt_limit(statics, requests.toward_degrees))
             )
             sideways = float(np.tan(np.radians(degrees))) if degrees is not None else None
             summary |= {"tilt_limit_degrees": degrees, "acceleration_limit_g": sideways}
     summary = {**summary, **built, **summary, "timings_s": timings.seconds}
-    if ignored := sorted({event.kind for event in events} & {"move", "strike"}):
+    if ignored := sorted({event.kind for event in events} - STATIC_EVENTS):
         summary["warnings"].append(f"A static check leaves out the events {listing(ignored)}.")
     if folder:
         _store(model, found, summary, folder)
     return summary
+
+
+def equilibrium(model: Model, *, events: bool) -> Work[Equilibrium]:
+    """In the state that the events leave, or before them."""
+    statics = Statics(model, case := _case(model, events=events), fallen_distance(model.structure))
+    down = gravity_direction(model.scenario.event if events else (), np.inf)
+    return _with_loose(model, case, (yield from statics.solve(down)))
+
+
+def _with_loose(model: Model, case: Case, found: Equilibrium) -> Equilibrium:
+    kept = np.isinf(model.schedule.removed_at) & ~model.groups.support
+    loose = model.standing & kept & ~case.free
+    return replace(found, failure="loose", falling=loose) if loose.any() else found
 
 
 def _case(model: Model, *, events: bool) -> Case:
@@ -162,14 +181,13 @@ def _store(model: Model, found: Equilibrium, summary: dict[str, Any], folder: Pa
     outcome = Outcome(
         np.zeros(1), position, position, *cracked, 0, None, (found.utilisation, found.mode)
     )
-    upward, pairs = _on_second(model, found)[:, 2], model.joints.pairs % (count + 1)
-    lifted = np.bincount(np.where(upward > 0, pairs[:, 1], pairs[:, 0]), np.abs(upward), count + 1)
+    lifted = upward_forces(model.joints.pairs, _on_second(model, found)[:, 2], count)
     counted = model.standing & ~model.groups.support & np.isinf(model.schedule.removed_at)
     with staging(folder) as scratch:
         earlier = stored.place_for_earlier(folder, summary["warnings"])
         turn = Rotation.from_rotvec(found.motion[:, 3:]).as_quat()[:, [3, 0, 1, 2]]
         stored.append_poses(scratch / stored.FRAMES, position, turn)
-        for name, rows in (("joint_forces", found.forces), ("vertical_forces_n", lifted[:count])):
+        for name, rows in (("joint_forces", found.forces), ("vertical_forces_n", lifted)):
             stored.append_rows(scratch / stored.FORCES[name], rows[None].astype("<f4"))
         write_subject(model, scratch)
         stored.write_result(scratch, summary, make_record(model, outcome, counted))

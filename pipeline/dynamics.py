@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from ..formats import result as stored
-from ..formats.files import staging
 from ..formats.forces import append_frame
-from ..model.errors import InputError
+from ..formats.saving import staging
+from ..model.arrays import length
+from ..model.errors import listing
 from ..model.frame import Frame
-from ..model.limits import MOST_FRAMES
+from ..model.limits import check_frames
 from ..model.model import Model
 from ..model.progress import Work
 from ..results.energy import energies, imbalance
@@ -25,13 +26,14 @@ from .timings import Timings
 
 _SAVE_EVERY = 2.0  # s of work: a run that is killed loses no more
 _REPORT_EVERY = 0.05
+_SMALL = 0.03  # of half a block's length
 
 
 @dataclass(frozen=True)
 class Span:
     frame_seconds: float
     seconds: float
-    until_rest: bool = False  # it may end sooner
+    rest: Rest | None = None  # with which it may end sooner
 
     @property
     def frames(self) -> int:
@@ -41,11 +43,7 @@ class Span:
 
 def simulate(model: Model, built: dict[str, Any], span: Span, folder: Path) -> Work[None]:
     """From its first frame on, `folder` holds a whole result, however the run ends."""
-    if span.frames >= MOST_FRAMES:
-        raise InputError(
-            f"{span.seconds:g} s are past the limit of {MOST_FRAMES:,} frames. Simulate a shorter "
-            "time."
-        )
+    check_frames(span.seconds, span.frames)
     timings = Timings(built["timings_s"])
     with staging(folder) as scratch:
         with timings.of("start"):
@@ -57,7 +55,7 @@ def simulate(model: Model, built: dict[str, Any], span: Span, folder: Path) -> W
         write_subject(model, scratch)
         log.save(scratch, finished=False)
         stored.publish(scratch, folder, earlier)
-    rest, finished = Rest(model) if span.until_rest else None, False
+    rest, finished = span.rest, False
     saved = reported = time.monotonic()
     try:
         for number in range(span.frames):
@@ -69,7 +67,9 @@ def simulate(model: Model, built: dict[str, Any], span: Span, folder: Path) -> W
                 frame = log.add_frame(folder)
             if not np.isfinite(frame.position).all():
                 break
-            if rest and rest.has_come(frame.time, log.outcome.position):
+            if rest and rest.has_come(
+                frame.time, log.outcome.position, asleep=not engine.world.is_awake
+            ):
                 break
             if time.monotonic() > saved + _SAVE_EVERY:
                 log.save(folder, finished=False)
@@ -91,6 +91,7 @@ class _Log:
         self.slight = slight_forces(model.mass, model.joints.pairs)
         self.usage = np.zeros(count), np.zeros(count, int)
         self.measures: dict[str, float] = {}
+        self.bent = np.zeros(len(at_rest))  # m, within each deformable block
 
     def add_frame(self, folder: Path) -> Frame:
         frame, last = self.engine.frame(), self.outcome
@@ -106,6 +107,8 @@ class _Log:
             times, last.position, position, broken_at, broken_in, yielded, energy, self.usage
         )
         self.measures = frame.measures
+        if frame.field is not None and (meshed := self.engine.model.meshed):
+            np.fmax.at(self.bent, meshed.element, length(frame.field[:, :2]))
         return frame
 
     def save(self, folder: Path, *, finished: bool) -> None:
@@ -119,6 +122,13 @@ class _Log:
             summary["warnings"].append(
                 f"{short:,} of {measures['steps']:,} steps did not reach the tolerance, so their "
                 "forces are approximate. For exact ones, raise most_sweeps under [nscd]."
+            )
+        model = self.engine.model
+        if len(rows := np.flatnonzero(self.bent > _SMALL * model.bodies.half.max(axis=1))):
+            summary["warnings"].append(
+                f"{listing(model.structure.names[rows].tolist())} deformed by up to "
+                f"{self.bent[rows].max():.2g} m, which is too much for linear elasticity. Cut them "
+                "into shorter pieces (--element-size), or check their stiffness."
             )
         if not finished:
             reason = f"the run was interrupted at {summary['simulated_s']:g} s"

@@ -2,18 +2,20 @@
 
 import os
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..builder.groups import check_materials
-from ..formats.scenario import write_scenario
+from ..formats.scenario import with_material_files, write_scenario
 from ..model.errors import InputError, listing
 from ..model.progress import Work
+from ..model.scenario import Scenario
+from ..model.schema import from_table, to_table
 from ..model.structure import Structure
 from ..scene.meshes import import_structure
 from ..scene.settings import read_settings, write_settings
 from .load import Source, load_structure, make_scenario
+from .shaking import with_records_at
 
 
 def import_model(scene: Any, source: Source) -> Work[str]:
@@ -21,10 +23,18 @@ def import_model(scene: Any, source: Source) -> Work[str]:
     return (yield from _import(scene, source, structure))
 
 
+def add_part(scene: Any, source: Source) -> Work[str]:
+    structure = yield from load_structure(source, make_scenario(source, None, {}))
+    objects = yield from import_structure(scene, structure, source.name)
+    for item in objects:
+        item.location += scene.cursor.location
+    return f"Added {len(objects):,} elements."
+
+
 def _import(scene: Any, source: Source, structure: Structure) -> Work[str]:
     objects = yield from import_structure(scene, structure, source.name)
     unread = f" Could not read {listing(structure.unread)}." if structure.unread else ""
-    return f"Imported {len(objects):,} elements.{unread}"
+    return " ".join([f"Imported {len(objects):,} elements.{unread}", *structure.warnings])
 
 
 def load_scenario(scene: Any, source: Source, *, with_model: bool) -> Work[str]:
@@ -39,9 +49,23 @@ def load_scenario(scene: Any, source: Source, *, with_model: bool) -> Work[str]:
     return message
 
 
+def load_materials(scene: Any, path: Path) -> str:
+    """They replace those of the same names."""
+    table = to_table(read_settings(scene))
+    added = with_material_files({"material_files": path}, Path(), "The panel").get("materials", {})
+    table["materials"] = table.get("materials", {}) | added
+    write_settings(scene, from_table(Scenario, table, str(path)))
+    return f"Loaded {listing(list(added)) or 'no material'}."
+
+
 def save_scenario(scene: Any, blend: str, path: Path) -> None:
     if not blend:
         raise InputError("A scenario names the .blend that it runs. Save the .blend first.")
-    with suppress(ValueError):  # on another drive, the path stays absolute
-        blend = os.path.relpath(blend, path.parent)
-    write_scenario(replace(read_settings(scene), source=Path(blend).as_posix()), path)
+
+    def relative(own: str) -> str:
+        with suppress(ValueError):  # on another drive, the path stays absolute
+            own = os.path.relpath(own, path.parent)
+        return Path(own).as_posix()
+
+    table = with_records_at(to_table(read_settings(scene)), relative) | {"source": relative(blend)}
+    write_scenario(from_table(Scenario, table, "The Tumbledown panel"), path)

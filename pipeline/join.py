@@ -6,6 +6,7 @@ import numpy as np
 
 from ..builder.bridges import bridge_gaps
 from ..builder.contacts import find_contacts
+from ..builder.deformable import check_deformable, mesh_blocks
 from ..builder.discretise import discretise
 from ..builder.fittings import without_fittings
 from ..builder.ground import soil
@@ -29,16 +30,24 @@ from ..model.selectors import select
 from ..model.structure import Structure
 from ..solver.statics import elastic_forces, joint_stiffness
 from .load import Source, load_structure
+from .shaking import ground_motion
 from .timings import Timings
 
 
 def model_of_file(source: Source, scenario: Scenario, timings: Timings) -> Work[Model]:
     """Of a preset, or of any file but a .blend."""
-    check_materials(scenario)
+    check_inputs(scenario)
     with timings.of("read"):
         structure = yield from load_structure(source, scenario)
     with timings.of("builder"):
         return join((yield from survey(structure, scenario)), scenario)
+
+
+def check_inputs(scenario: Scenario) -> None:
+    """Refuse a wrong material or record before the slow work starts."""
+    check_materials(scenario)
+    check_deformable(scenario)
+    ground_motion(scenario.event)
 
 
 def survey(structure: Structure, scenario: Scenario) -> Work[Survey]:
@@ -87,7 +96,7 @@ def join(found: Survey, scenario: Scenario) -> Model:
         return elastic_forces(bodies, joints, stiffness, mass, standing & ~groups.support)
 
     joints = make_joints(found, groups, scenario, weigh)
-    schedule = make_schedule(found, joints, scenario)
+    schedule = make_schedule(found, joints, scenario, ground_motion(scenario.event))
     return Model(
         **vars(found),
         scenario=scenario,
@@ -96,6 +105,7 @@ def join(found: Survey, scenario: Scenario) -> Model:
         standing=standing,
         schedule=schedule,
         load=load,
+        meshed=mesh_blocks(found.structure, groups.support, scenario),
     )
 
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..builder.strikes import balls_of
 from ..formats.packing import pack
-from ..formats.result import FORMAT, SCENARIO, SUBJECT, Record
+from ..formats.result import BLOCKS, FORMAT, SCENARIO, SUBJECT, Record
 from ..formats.scenario import write_scenario
 from ..model.arrays import Bools, Floats, Ints, length, texts
-from ..model.joints import COMPRESSION, GROUND, KINDS, MODES
+from ..model.joints import COMPRESSION, KINDS, MODES
 from ..model.model import Model
 from ..model.subject import Subject
 from ..results.verdict import counted, judge
@@ -58,8 +58,8 @@ def conclude(model: Model, built: dict[str, Any], end: Outcome) -> tuple[dict[st
             f"{crushed:,} joints were crushed, but rigid elements bear on regardless. Do not take "
             "this verdict as safe; with crumble = true, crushed columns give way."
         )
-    if late := [event for event in model.scenario.event if event.end_s > simulated]:
-        warnings.append(f"The run ends before the event at {late[0].end_s:g} s is over.")
+    if model.events_end > simulated + 1e-6:
+        warnings.append(f"The run ends before the event at {model.events_end:g} s is over.")
     return summary, make_record(model, end, rows)
 
 
@@ -90,7 +90,6 @@ def make_record(model: Model, end: Outcome, rows: Bools) -> Record:
 def write_subject(model: Model, folder: Path) -> None:
     """With the settings that repeat the run."""
     groups, joints, schedule = model.groups, model.joints, model.schedule
-    grounded = joints.pairs[joints.pairs[:, 1] == GROUND, 0]
     subject = Subject(
         structure=model.structure,
         bodies=model.bodies,
@@ -98,7 +97,7 @@ def write_subject(model: Model, folder: Path) -> None:
         group=texts(groups.names)[groups.of_element],
         material=texts([own.name for own in groups.materials])[groups.of_element],
         held=groups.support,
-        support=groups.support | np.isin(np.arange(len(model.structure)), grounded),
+        support=model.footed,
         standing=model.standing,
         removed_at=schedule.removed_at,
         joint_kind=texts(list(KINDS))[joints.kind],
@@ -108,6 +107,9 @@ def write_subject(model: Model, folder: Path) -> None:
         bonded=envelope_of(model, joints),
         unbonded=dry_envelope(joints),
         balls=balls_of(model),
+        shaking=schedule.shaking,
     )
     (folder / SUBJECT).write_bytes(pack(subject))
+    if model.meshed:
+        (folder / BLOCKS).write_bytes(pack(model.meshed))
     write_scenario(model.scenario, folder / SCENARIO)

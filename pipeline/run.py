@@ -5,13 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from ..formats import result as stored
-from ..formats.files import move_in, staging
+from ..formats.saving import move_in, staging
 from ..model.errors import InputError
+from ..model.limits import check_frames
+from ..model.model import Model
 from ..model.progress import Work
 from ..model.result import Result
 from ..model.scenario import Scenario
 from ..results.run import open_run
 from ..results.summary import describe
+from ..results.verdict import Rest
 from .checking import Requests, check
 from .join import model_of_file
 from .load import Source, make_scenario
@@ -44,6 +47,8 @@ def run(source: Source, options: dict[str, Any], folder: Path, report: bool) -> 
     """The files of an earlier run in `folder` are kept."""
     with staging(folder) as scratch:
         scenario = None if source.is_scene else make_scenario(source, None, options)
+        if scenario and scenario.seconds:
+            check_frames(scenario.seconds, scenario.seconds * scenario.fps)
         if scenario and scenario.engine == "nscd":
             yield from _run_file(source, scenario, scratch, folder)
         else:
@@ -83,24 +88,49 @@ def _add_report(folder: Path) -> Work[dict[str, Any]]:
 
 
 def _run_file(source: Source, scenario: Scenario, scratch: Path, folder: Path) -> Work[None]:
-    """Contact dynamics first; then the .blend, if there is a Blender to write it."""
-    from .dynamics import Span, simulate
-
     timings = Timings()
-    if has_blender := find_spec("bpy"):
+    if find_spec("bpy"):
         from ..scene.files import check_unsaved
 
         check_unsaved()
     model = yield from model_of_file(source, scenario, timings)
+    yield from _simulate(model, timings, Rest(model) if scenario.seconds is None else None, folder)
+    yield from _add_scene(model, source, scratch, folder)
+
+
+def run_model(
+    model: Model, source: Source, scratch: Path, folder: Path, *, whole: bool
+) -> Work[None]:
+    """As a study does. Only a `whole` result gets a .blend and a report."""
+    rest = Rest(model, wary=True)
+    if model.scenario.engine == "nscd":
+        yield from _simulate(model, Timings(), rest, folder)
+        if whole:
+            yield from _add_scene(model, source, scratch, folder)
+    else:
+        from .baking import run_bullet
+        from .build import build_model
+
+        built = yield from build_model(model, source, Timings(), weigh=False)
+        yield from run_bullet(built, model.duration, rest, scratch, folder, with_scene=whole)
+    if whole:
+        yield from _add_report(folder)
+
+
+def _simulate(model: Model, timings: Timings, rest: Rest | None, folder: Path) -> Work[None]:
+    from .dynamics import Span, simulate
+
     summary: dict[str, Any] = describe(model) | {"timings_s": timings.seconds}
-    if not has_blender:
+    if not find_spec("bpy"):
         summary["warnings"].append(f"There is no {stored.SCENE}, because bpy is not installed.")
-    span = Span(1 / scenario.fps, scenario.duration_s, until_rest=scenario.seconds is None)
-    yield from simulate(model, summary, span, folder)
-    if has_blender:
+    yield from simulate(model, summary, Span(1 / model.scenario.fps, model.duration, rest), folder)
+
+
+def _add_scene(model: Model, source: Source, scratch: Path, folder: Path) -> Work[None]:
+    """To a result of contact dynamics, if there is a Blender to write it."""
+    if find_spec("bpy"):
         from .baking import save_playback
         from .build import build_model
 
-        yield from save_playback(
-            (yield from build_model(model, source, Timings(), weigh=False)), scratch, folder
-        )
+        built = yield from build_model(model, source, Timings(), weigh=False)
+        yield from save_playback(built, scratch, folder)

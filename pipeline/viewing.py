@@ -10,20 +10,22 @@ from typing import Any
 import numpy as np
 
 from ..formats import result as stored
-from ..formats.files import move_in, staging
+from ..formats.saving import move_in, staging
 from ..model.errors import InputError, suggest
 from ..model.events import Remove
 from ..model.progress import Work
+from ..model.quantities import QUANTITIES
 from ..model.selectors import select
-from ..results.colours import paint
+from ..results.colours import paint, paint_look
 from ..results.run import Run, open_run
 from ..results.tables import describe_element
 from ..scene import files, viewing
-from ..scene.marks import INSPECTED, RESULT, STAND_IN, is_made
+from ..scene.marks import INSPECTED, RESULT, STAND_IN, STRESSED, is_made
+from ..scene.motion import note_motion
 from ..scene.settings import read_settings
 from .build import at_rest, model_of_scene
 from .checking import Requests, check
-from .sharing import Written, export_run, render_run, write_report
+from .sharing import Written, compare_runs, export_run, render_run, write_report
 from .timings import Timings
 
 
@@ -76,10 +78,23 @@ def check_scene(scene: Any, selected: list[Any], *, without: bool) -> Work[str]:
     return f"Verdict: {summary['verdict']}. {summary['reason']}"
 
 
+def show_motion(scene: Any) -> str:
+    from ..results.report.motion import draw_motion
+    from .motions import share_traces, traces_of
+
+    traces = traces_of(read_settings(scene), f"'{scene.name}'")
+    pictures = draw_motion(traces), draw_motion(traces, small=True)
+    note_motion(scene, share_traces(traces, None), *pictures)
+    return "Larger plots are in the Image Editor, as 'Tumbledown motion'"
+
+
 def show_result(scene: Any) -> Any:
     """Returns the result's scene, which is new unless `scene` is one."""
     run, wanted = open_run(folder := current_folder(scene)), scene.tumbledown.results
-    painting = paint(run, wanted.colour, range(run.last + 1))
+    if viewing.CLOSE in scene and run.look:
+        viewing.show_look(scene, run, paint_look(run.look, wanted.colour))
+        return scene
+    painting = paint(run, wanted.colour, range(run.last + 1), fine=True)
     if RESULT not in scene:
         scene = viewing.new_result_scene(run, scene)
         scene.tumbledown.results.colour = wanted.colour
@@ -87,6 +102,25 @@ def show_result(scene: Any) -> Any:
         note_result(scene, folder)
     viewing.show_run(scene, run, painting, breaks=wanted.breaks)
     return scene
+
+
+def show_stresses(scene: Any) -> Work[Any]:
+    """Returns a new scene with the block. It leads back to the model, as a result's scene does."""
+    from .stressing import Asked, find_stresses
+
+    run, wanted = open_run(folder := current_folder(scene)), scene.tumbledown.results
+    seconds = float(run.result.times_s[_frame(scene, run)]) if wanted.this_frame else None
+    threshold = wanted.threshold_mpa if wanted.use_threshold_mpa else None
+    found = yield from find_stresses(folder, Asked(wanted.block, seconds, threshold), report=False)
+    home = scene.get(RESULT, scene)
+    shown = viewing.new_result_scene(open_run(folder), home, close=True)
+    note_result(shown, folder)
+    for name in ("block", "this_frame", "use_threshold_mpa", "threshold_mpa"):
+        setattr(shown.tumbledown.results, name, getattr(wanted, name))
+    shown.frame_current = shown.frame_start + run.frame_at(found["block"]["time_s"])
+    shown.tumbledown.results["colour"] = list(QUANTITIES).index(found["block"]["mode"] or "tension")
+    shown[STRESSED] = json.dumps(found)
+    return show_result(shown)
 
 
 def _frame(scene: Any, run: Run) -> int:
@@ -108,6 +142,18 @@ def share(scene: Any, path: Path) -> Work[Written]:
     with staging(path.parent) as scratch:
         shutil.copyfile((yield from write_report(run)), scratch / path.name)
         return move_in(scratch, path.parent)
+
+
+def compare_bakes(scene: Any, path: Path) -> Work[None]:
+    """The oldest comes first. Static checks are left out."""
+    earlier = sorted((folder := current_folder(scene)).glob("earlier-*"), key=stamp_of)
+    runs = [own for own in (*earlier, folder) if stamp_of(own) and not open_run(own).is_check]
+    if len(runs) < 2:
+        raise InputError(
+            "There is no earlier run to compare with. Choose a folder under Check and Storage, "
+            "Keep In, and bake each variant."
+        )
+    yield from compare_runs(runs, path)
 
 
 def inspect(scene: Any, what: Any) -> None:

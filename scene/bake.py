@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..model.errors import InputError
-from ..model.limits import MOST_FRAMES
+from ..model.limits import check_frames
 from ..model.progress import Work
 from .registration import watch_of
 from .timeline import read_timeline
@@ -16,10 +16,7 @@ from .world import free_bake
 
 def last_frame(scene: Any, seconds: float) -> int:
     timeline = read_timeline(scene)
-    if timeline.step_at(seconds) >= MOST_FRAMES - 1:
-        raise InputError(
-            f"{seconds:g} s are past the limit of {MOST_FRAMES:,} frames. Simulate a shorter time."
-        )
+    check_frames(seconds, timeline.step_at(seconds) + 1)
     return timeline.frame_at(seconds)
 
 

@@ -69,12 +69,17 @@ def gravity_at(scene: Any, rig: Rig, scenario: Scenario, timeline: Timeline, ste
     leaning = own + np.linalg.norm(own) * (
         gravity_direction(scenario.event, time) + np.array([0, 0, 1])
     )
-    return leaning * ramp(time, 0, -timeline.times[0])
+    # Bullet works in the ground's frame, and a frame has one gravity: that of the same impulse.
+    shaken = rig.schedule.shaking.mean_acceleration(
+        timeline.times[step - 1] if step else time - 1, time
+    )
+    return leaning * ramp(time, 0, -timeline.times[0]) - shaken / rig.placement.scale
 
 
 def _drive_gravity(scene: Any, rig: Rig, scenario: Scenario, timeline: Timeline) -> None:
     """A driver leaves the user's own keyframes alone, and its expression needs no Python."""
-    last = timeline.step_at(max((e.end_s for e in scenario.event if e.kind == "tilt"), default=0))
+    tilts = (event.end_s for event in scenario.event if event.kind == "tilt")
+    last = timeline.step_at(max(0, rig.schedule.shaking.end, *tilts)) + 1
     steps = np.arange(min(last, MOST_FRAMES) + 1)
     values = np.array([gravity_at(scene, rig, scenario, timeline, step) for step in steps])
     scene.driver_remove("gravity")

@@ -26,6 +26,8 @@ _LIMITS: dict[str, dict[str, tuple[float, float]]] = {
     "bending-u": {"ang_x": (0, 0)},
     "bending-v": {"ang_y": (0, 0)},
     "torsion": {"ang_z": (0, 0)},
+    "forces": {"lin_x": (0, 0), "lin_y": (0, 0), "lin_z": (-_FAR, 0)},
+    "moments": {"ang_x": (0, 0), "ang_y": (0, 0), "ang_z": (0, 0)},
     "seat": {"lin_z": (0, _FAR)},
     "edge": {"lin_z": (0, _FAR)},
 }

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import (
     EnumProperty,
+    IntProperty,
     StringProperty,
 )
 
@@ -16,6 +17,8 @@ from .fields import (
     material_name,
     mesh_names,
     own_value,
+    path,
+    switch,
     vector,
 )
 
@@ -58,6 +61,9 @@ OPTIONAL_VALUES = {
         100,
         1e9,
     ),
+    "poisson": ("Poisson (ratio)", "Of a deformable block, if not 0.2", 0.2, 0.49),
+    "block_compression_mpa": ("Block Compression (MPa)", "Stress that crushes a block", 30, 1e9),
+    "block_tension_mpa": ("Block Tension (MPa)", "Stress that cracks a block", 3, 1e9),
 }
 for _key, (_name, _tooltip, _default, _high) in OPTIONAL_VALUES.items():
     TumbledownMaterial.__annotations__[f"use_{_key}"] = own_value()
@@ -140,6 +146,11 @@ class TumbledownJointRule(bpy.types.PropertyGroup):
     torsion_knm: amount("Torsion (kN·m)", "Permissible torque of each joint", 50)
 
 
+def _give_time(event: Any, _context: Any) -> None:
+    if seconds := {"quake": 10, "sine": 3, "pulse": 0.5}.get(event.kind):
+        event.over_s = event.over_s or seconds
+
+
 class TumbledownEvent(bpy.types.PropertyGroup):
     kind: EnumProperty(
         name="Event",
@@ -152,7 +163,13 @@ class TumbledownEvent(bpy.types.PropertyGroup):
             ("move", "Move Supports", "Elements become supports, and settle or shift", 4),
             ("push", "Push", "A force acts on elements", 5),
             ("strike", "Strike", "A ball hits elements", 6),
+            ("shake", "Earthquake Record", "The ground follows a recorded earthquake", 7),
+            ("quake", "Synthetic Earthquake", "The ground shakes at random, to a given peak", 8),
+            ("sine", "Sinusoid", "The ground swings steadily. Add several for phases", 9),
+            ("pulse", "Pulse", "One jolt of the ground", 10),
+            ("blast", "Blast", "A charge goes off, and loads the faces that it sees", 11),
         ],
+        update=_give_time,
     )
     at_s: amount("At (s)", "When it starts, counted from the moment of full gravity", 0.5)
     match: StringProperty(name="Elements", description=SELECTORS)
@@ -176,3 +193,43 @@ class TumbledownEvent(bpy.types.PropertyGroup):
     mass_kg: amount("Mass (kg)", "Of the ball", 2000, 1e-3)
     velocity_m_s: vector("Velocity (m/s)", "Of the ball as it hits", (10, 0, 0))
     radius_m: amount("Radius (m)", "Of the ball. 0: that of solid steel", 0)
+    first_record: path("Record", "For X. One that says that it is vertical goes to Z", "FILE_PATH")
+    second_record: path("Second", "Another component, for Y", "FILE_PATH")
+    third_record: path("Third", "Another component, for Z", "FILE_PATH")
+    components: StringProperty(
+        name="Components", description="By name or number, separated by ;. Empty: all"
+    )
+    units: StringProperty(
+        name="Unit",
+        description="Of a record that does not say",
+        search=lambda _self, _context, _text: ["g", "m/s2", "cm/s2", "m/s", "cm/s", "m", "cm"],
+    )
+    dt_s: amount("Step (s)", "Of a record that does not say", 0, 0, 10)
+    factor: amount("Scale (ratio)", "The record is multiplied by it", 1, -1000, 1000)
+    peak_g: amount("To a Peak (g)", "Scale it to this horizontal peak. 0: as recorded", 0, 0, 100)
+    rotate_degrees: amount("Rotate (°)", "Turn the record from +X toward +Y", 0, -360, 360)
+    from_s: amount("From (s)", "Skip so much of the record", 0)
+    strong_part: switch("Only the Strong Part", "From 5% to 95% of its Arias intensity")
+    baseline: EnumProperty(
+        name="Baseline",
+        description="Correct the record, so that the ground does not drift away",
+        items=[
+            ("auto", "If It Drifts", "Unless that would change it by over 1% of its peak", 0),
+            ("always", "Always", "The ground ends at rest, where it began", 1),
+            ("never", "Never", "As recorded", 2),
+        ],
+    )
+    acceleration_m_s2: vector("Peak (m/s²)", "The ground's, along X, Y and Z", (3, 0, 0))
+    hertz: amount("Frequency (Hz)", "Of the sinusoid, or that the soil rings at", 2, 0.01, 50)
+    shape: EnumProperty(
+        name="Shape",
+        description="Of the acceleration",
+        items=[
+            ("half-sine", "Half Sine", "One way", 0),
+            ("sine", "Sine", "One way, then the other", 1),
+            ("rectangle", "Rectangle", "Steady", 2),
+        ],
+    )
+    seed: IntProperty(name="Seed (number)", description="Another gives another earthquake", min=0)
+    charge_kg: amount("Charge (kg)", "Its equivalent of TNT", 100, 1e-3, 1e7)
+    point_m: vector("At (m)", "Where the charge lies", (0, -10, 1))

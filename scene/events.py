@@ -9,10 +9,11 @@ import numpy as np
 from mathutils import Vector
 
 from ..builder.strikes import ball_start
+from ..model.arrays import Floats, dot, length
 from ..model.events import Event, Move, Push, Strike, ramp
 from ..model.model import Model
 from .animation import share_action
-from .marks import BODY, EVENT, MADE, delete, objects_in
+from .marks import BLOW, BODY, EVENT, MADE, delete, objects_in
 from .records import Placement, Rig
 from .timeline import Timeline
 
@@ -23,7 +24,7 @@ _RUN_UP = 2  # frames for which a ball is moved, to give it its speed
 def create_event_objects(
     model: Model, placement: Placement, folders: dict[str, Any], prefix: str, made: list[Any]
 ) -> None:
-    """A motor for each pushed element, and a ball for each strike."""
+    """A motor for each element that is pushed or blasted, and a ball for each strike."""
 
     def add(folder: str, name: str, data: Any, number: int, at: Any) -> Any:
         made.append(item := bpy.data.objects.new(f"{prefix} {name} {number + 1}", data))
@@ -31,16 +32,25 @@ def create_event_objects(
         folders[folder].objects.link(item)
         return item
 
-    bodies = model.bodies
+    def add_motor(name: str, number: int, element: int, force: Floats, arm: Floats) -> Any:
+        motor = add("joints", name, None, number, bodies.centroid[element] + arm)
+        # A motor drives its second body against its X.
+        motor.rotation_euler = Vector(force).to_track_quat("-X", "Z").to_euler()
+        motor["element"], motor["force"] = element, float(length(force)) / placement.scale
+        return motor
+
+    bodies, blows = model.bodies, model.schedule.blows
+    for row, element in enumerate(blows.element.tolist()):
+        push, moment = blows.impulse[row].reshape(2, 3)
+        if push.any():  # the watch sets its force, which depends on the frame's length
+            arm = np.cross(push, moment) / dot(push, push)
+            add_motor("joint blast", row, element, push, arm)[BLOW] = True
     for number, event in enumerate(model.scenario.event):
         elements = np.flatnonzero(model.schedule.elements[number])
         if isinstance(event, Push):
             for element in elements.tolist():
-                motor = add("joints", "joint push", None, number, bodies.centroid[element])
-                # A motor drives its second body against its X.
-                motor.rotation_euler = Vector(event.force_kn).to_track_quat("-X", "Z").to_euler()
-                motor["element"] = element
-                motor["force"] = 1e3 * math.hypot(*event.force_kn) / len(elements) / placement.scale
+                force = 1e3 * np.array(event.force_kn) / len(elements)
+                add_motor("joint push", number, element, force, np.zeros(3))
         elif isinstance(event, Strike):
             start, radius = ball_start(bodies, model.schedule.elements[number], event)
             made.append(mesh := bpy.data.meshes.new("Ball"))

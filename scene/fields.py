@@ -1,7 +1,8 @@
-"""The kinds of property that the settings are made of."""
+"""The kinds of property that the settings are made of, and reading them."""
 
 from typing import Any
 
+import bpy
 from bpy.props import (
     BoolProperty,
     EnumProperty,
@@ -54,6 +55,11 @@ def vector(name: str, description: str, default: tuple[float, ...], low: float =
     return FloatVectorProperty(name=name, description=description, default=default, min=low)
 
 
+def path(name: str, description: str, kind: str = "DIR_PATH") -> Any:
+    relative = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+    return StringProperty(name=name, description=description, subtype=kind, options=relative)
+
+
 def mesh_names(_self: Any, context: Any, _text: str) -> list[str]:
     return [
         item.name for item in context.scene.objects if item.type == "MESH" and not is_made(item)
@@ -70,3 +76,17 @@ def own_value() -> Any:
 
 def friction_value(default: float = 0.7) -> Any:
     return amount("Friction (μ)", "Coefficient of friction, a ratio of forces", default, 0, 10)
+
+
+def plain_names(group: Any) -> list[str]:
+    """The names of a property group's numbers, texts and switches, alike in every Blender."""
+    specs, names = group.bl_rna.properties, ["name", *type(group).__annotations__]
+    return [name for name in names if specs[name].type not in ("POINTER", "COLLECTION")]
+
+
+def value_of(group: Any, name: str) -> Any:
+    """Blender keeps 32 bits, so 0.7 would come back as 0.699999988."""
+    value, spec = getattr(group, name), group.bl_rna.properties[name]
+    if spec.type != "FLOAT":
+        return value
+    return [float(f"{x:.7g}") for x in value] if spec.is_array else float(f"{value:.7g}")

@@ -44,9 +44,26 @@ def save_copy(path: Path) -> None:
     """Save beside where the file will end up, so its links to textures are made absolute."""
     if bpy.data.filepath:
         bpy.ops.file.make_paths_absolute()
+    _save(path, remap=False)
+
+
+def save_snapshot(path: Path) -> None:
+    """The open file stays exactly as it is. The copy's links count from `path`."""
+    _save(path, remap=True)
+
+
+def study_folder(study: Path | None) -> Path:
+    """Beside the study file, or else beside the .blend."""
+    if study:
+        return study.with_name(f"{study.stem}-run")
+    blend = Path(bpy.data.filepath) if bpy.data.filepath else temporary_folder() / "untitled"
+    return blend.with_name(f"{blend.stem}-study")
+
+
+def _save(path: Path, *, remap: bool) -> None:
     try:
         bpy.ops.wm.save_as_mainfile(
-            filepath=str(path.resolve()), copy=True, compress=True, relative_remap=False
+            filepath=str(path.resolve()), copy=True, compress=True, relative_remap=remap
         )
     except RuntimeError as error:
         raise InputError(

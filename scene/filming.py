@@ -12,10 +12,11 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..formats.saving import minding_space
 from ..model.errors import InputError
 from ..model.progress import Work
 from ..results.captions import add_captions
-from ..results.colours import Painting, paint
+from ..results.colours import Painting, paint, weathered
 from ..results.run import Run
 from .viewing import new_result_scene, remove_result_scene, show_run
 
@@ -24,7 +25,9 @@ _VIDEO_FPS = 25
 
 @contextmanager
 def _showing(run: Run, colour: str) -> Iterator[tuple[Any, Any, Painting]]:
-    painting = paint(run, colour, range(run.last + 1))
+    painting = paint(run, colour, range(run.last + 1), fine=True)
+    if colour == "material":
+        painting = weathered(run, painting)
     scene = new_result_scene(run)
     try:
         yield scene, show_run(scene, run, painting, breaks=False), painting
@@ -42,7 +45,11 @@ def film(
     )
     if still is None:
         size = size[0] // 2 * 2, size[1] // 2 * 2  # H.264 takes no odd ones
-    with _showing(run, colour) as (scene, _, painting), tempfile.TemporaryDirectory() as folder:
+    with (
+        _showing(run, colour) as (scene, _, painting),
+        tempfile.TemporaryDirectory() as folder,
+        minding_space(Path(folder)),
+    ):
         scene.render.resolution_x, scene.render.resolution_y = size
         scene.render.image_settings.compression = 5
         if sys.platform == "linux" and bpy.app.background and not ctypes.util.find_library("EGL"):

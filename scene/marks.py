@@ -10,6 +10,7 @@ import bpy
 # everything else is just marked.
 BODY, CONSTRAINT, MADE = "tumbledown_body", "tumbledown_constraint", "tumbledown_made"
 EVENT = "tumbledown_event"  # on a motor or a ball: its event's number
+BLOW = "tumbledown_blow"  # on a blast's motor, whose EVENT is its row of the schedule's blows
 # On a constraint, until the simulation starts again: that it was switched on or off, and the
 # share of its threshold that is left.
 SWITCHED, WEAKENED = "tumbledown_switched", "tumbledown_weakened"
@@ -19,6 +20,7 @@ BEFORE = "tumbledown_before"  # on a user's object: what Clear puts back
 RESULT = "tumbledown_result"  # on a scene that shows a result: the scene to go back to, or 0
 # On a scene, for its panel:
 VERDICT, LEGEND, INSPECTED = "tumbledown_verdict", "tumbledown_legend", "tumbledown_inspected"
+MOTION, STRESSED = "tumbledown_motion", "tumbledown_stresses"
 SCENERY = "tumbledown_scenery"  # on a mesh that is never an element
 UNREAD = "tumbledown_unread"  # on an imported collection: what was left out, a line each
 TAGS = "tumbledown_tags"  # on a user's object: its tags, a line each

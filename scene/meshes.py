@@ -8,8 +8,10 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from ..model.arrays import Floats, Ints
+from ..model.looks import look_of
 from ..model.progress import Work
 from ..model.structure import Structure
+from ..results.colours import to_linear
 from .marks import LABEL_PROPERTIES, UNREAD, delete, metres_per_unit
 from .selection import select_only
 
@@ -68,7 +70,7 @@ def import_structure(scene: Any, structure: Structure, name: str) -> Work[list[A
             _join_to_quads(mesh)
             for material in filter(None, labels["material"][element].split("\n")):
                 if material not in bpy.data.materials:
-                    made.append(bpy.data.materials.new(material))
+                    made.append(plain_material(material, tuple(to_linear([look_of(material)])[0])))
                 mesh.materials.append(bpy.data.materials.get(material, made[-1]))
         for done, (element, mesh) in enumerate(meshes.items()):
             if done % 100 == 0:

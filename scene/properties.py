@@ -29,10 +29,12 @@ from .fields import (
     friction_value,
     material_name,
     own_value,
+    path,
     switch,
     vector,
 )
 from .marks import RESULT
+from .variations import TumbledownStudy, TumbledownVary
 
 
 class TumbledownSearch(bpy.types.PropertyGroup):
@@ -113,6 +115,38 @@ class TumbledownNscd(bpy.types.PropertyGroup):
     sleep: switch("Resting Parts Sleep", "Spend no time on what has come to rest", True)
 
 
+class TumbledownDeformable(bpy.types.PropertyGroup):
+    match: StringProperty(name="Deformable", description=f"Elastic blocks; * is all. {SELECTORS}")
+    size_m: amount("Mesh Size (m)", "Of their triangles. 0: chosen for each block", 0)
+    state: EnumProperty(
+        name="Plane",
+        description="What is zero across the section",
+        items=[
+            ("stress", "Stress", "A thin wall, which is free to swell", 0),
+            ("strain", "Strain", "A slice of a long vault or wall", 1),
+        ],
+    )
+    mesher: EnumProperty(
+        name="Mesher",
+        description="What makes triangles and tetrahedra",
+        items=[
+            ("auto", "Automatic", "Gmsh where it is installed", 0),
+            ("gmsh", "Gmsh", "It has to be installed by itself", 1),
+            ("light", "Light", "The one that comes with the add-on", 2),
+        ],
+    )
+
+
+class TumbledownScatter(bpy.types.PropertyGroup):
+    strength_cov: amount(
+        "Scatter of Strength (ratio)", "From joint to joint: deviation over mean", 0, 0, 2
+    )
+    friction_cov: amount(
+        "Scatter of Friction (ratio)", "From joint to joint: deviation over mean", 0, 0, 2
+    )
+    seed: IntProperty(name="Seed (number)", description="Another makes other joints weak", min=0)
+
+
 class TumbledownBullet(bpy.types.PropertyGroup):
     substeps: IntProperty(
         name="Substeps (per frame)", description="0: chosen from the model", min=0, max=10_000
@@ -132,11 +166,6 @@ class TumbledownBullet(bpy.types.PropertyGroup):
     )
 
 
-def _folder(name: str, description: str) -> Any:
-    relative = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
-    return StringProperty(name=name, description=description, subtype="DIR_PATH", options=relative)
-
-
 def _repaint(_self: Any, context: Any) -> None:
     if context.scene and RESULT in context.scene and bpy.ops.tumbledown.show.poll():
         bpy.ops.tumbledown.show()
@@ -145,8 +174,8 @@ def _repaint(_self: Any, context: Any) -> None:
 class TumbledownResults(bpy.types.PropertyGroup):
     """None of this is part of a scenario."""
 
-    output: _folder("Keep In", "Where Bake and the check store results. Empty: only until you quit")
-    folder: _folder("Result", "The result to show: the last one, or any folder that a run wrote")
+    output: path("Keep In", "Where Bake and the check store results. Empty: only until you quit")
+    folder: path("Result", "The result to show: the last one, or any folder that a run wrote")
     periods: IntProperty(
         name="Periods (number)", description="Natural periods for the check to find", min=0, max=100
     )
@@ -158,6 +187,10 @@ class TumbledownResults(bpy.types.PropertyGroup):
         items=[(key, title, "", k) for k, (key, title) in enumerate(QUANTITIES.items())],
         update=_repaint,
     )
+    block: StringProperty(name="Block", description=f"Empty: the most loaded. {SELECTORS}")
+    this_frame: switch("In This Frame", "And not at the block's worst moment")
+    use_threshold_mpa: own_value()
+    threshold_mpa: amount("List From (MPa)", "List the blocks that pass this stress", 1)
     breaks: BoolProperty(
         name="Broken Joints", description="Mark joints as they break", default=True, update=_repaint
     )
@@ -190,6 +223,12 @@ class TumbledownSettings(bpy.types.PropertyGroup):
                 "One a Joint",
                 "Quicker, but the compressive strength in every direction",
                 1,
+            ),
+            (
+                "grouped",
+                "Three a Joint",
+                "Under Bullet: compression, the weakest force, the weakest moment",
+                2,
             ),
         ],
     )
@@ -224,6 +263,10 @@ class TumbledownSettings(bpy.types.PropertyGroup):
     nscd: PointerProperty(
         type=TumbledownNscd, name="Contact Dynamics", description="The solver's settings"
     )
+    deformable: PointerProperty(
+        type=TumbledownDeformable, name="Deformable Blocks", description="Of a section"
+    )
+    scatter: PointerProperty(type=TumbledownScatter, name="Scatter", description="Among joints")
     materials: CollectionProperty(type=TumbledownMaterial, name="Materials", description="Your own")
     group: CollectionProperty(
         type=TumbledownGroup, name="Groups", description="Elements made alike"
@@ -237,6 +280,7 @@ class TumbledownSettings(bpy.types.PropertyGroup):
         type=TumbledownZone, name="Zones", description="Neighbours and streets"
     )
     results: PointerProperty(type=TumbledownResults, name="Results", description="What is shown")
+    study: PointerProperty(type=TumbledownStudy, name="Study", description="Of many runs")
     built: PointerProperty(
         type=bpy.types.Mesh, name="Build", description="Holds the build's records"
     )
@@ -251,7 +295,11 @@ CLASSES = (
     TumbledownSearch,
     TumbledownBullet,
     TumbledownNscd,
+    TumbledownDeformable,
+    TumbledownScatter,
     TumbledownZone,
     TumbledownResults,
+    TumbledownVary,
+    TumbledownStudy,
     TumbledownSettings,
 )

@@ -8,7 +8,6 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..model.joints import GROUND
 from ..model.model import Model
 from ..model.progress import Work
 from ..solver.bullet.plan import Plan
@@ -91,11 +90,10 @@ def retune(scene: Any, model: Model, plan: Plan) -> bool:
 def note_summary(scene: Any, summary: dict[str, Any], model: Model) -> None:
     """Keep what the panel shows of a build."""
     holder = scene.tumbledown.built
-    grounded = model.contacts.pairs[model.contacts.pairs[:, 1] == GROUND, 0]
     sets = {
         "untouched": np.flatnonzero(model.untouched),
         "unsupported": np.flatnonzero(~model.standing),
-        "supports": np.union1d(np.flatnonzero(model.groups.support), grounded),
+        "supports": np.flatnonzero(model.footed),
     }
     holder["sets"] = {key: rows.tolist() for key, rows in sets.items()}
     holder["summary"] = json.dumps(summary)
@@ -135,8 +133,7 @@ def _install(
         model, plan.constraints, bodies, folders["joints"], plan.gauges.room / placement.scale
     )
     connect_event_objects(model.scenario.event, folders, bodies)
-    grounded = model.joints.pairs[model.joints.pairs[:, 1] == GROUND, 0]
-    for element in np.union1d(np.flatnonzero(model.groups.support), grounded):
+    for element in np.flatnonzero(model.footed):
         folders["supports"].objects.link(bodies[element])
         bodies[element].show_in_front = True
 
@@ -197,6 +194,7 @@ def _layout(model: Model, plan: Plan) -> str:
         model.joints.kind,
         model.joints.anchor,
         model.groups.support,
+        model.schedule.blows.impulse,
     ):
         digest.update(array.tobytes())
     return digest.hexdigest()

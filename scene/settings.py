@@ -1,6 +1,5 @@
 """A scene's settings to and from a `Scenario`."""
 
-import hashlib
 import re
 from dataclasses import fields
 from itertools import count
@@ -16,19 +15,30 @@ from ..model.model import Material
 from ..model.scenario import (
     FORMAT,
     Bullet,
+    Deformable,
     Group,
     JointRule,
     Load,
     MaterialEntry,
     Nscd,
+    Scatter,
     Scenario,
     Search,
 )
 from ..model.schema import from_table, to_table
+from .fields import plain_names, value_of
+from .files import absolute
 from .marks import metres_per_unit
 
-_SELECTOR_LISTS = ("match", "supports", "cut")
-_TABLES = {"search": Search, "bullet": Bullet, "nscd": Nscd}
+_SELECTOR_LISTS = ("match", "supports", "cut", "components")
+RECORD_FIELDS = ("first_record", "second_record", "third_record")  # of an event
+TABLES = {
+    "search": Search,
+    "bullet": Bullet,
+    "nscd": Nscd,
+    "deformable": Deformable,
+    "scatter": Scatter,
+}
 _LISTS = {"group": Group, "joint": JointRule, "load": Load}
 
 
@@ -48,9 +58,9 @@ def read_settings(scene: Any) -> Scenario:
             f"The settings of '{scene.name}' come from a newer Tumbledown. Install that."
         )
     table = _values(settings, Scenario)
-    table |= {key: _values(getattr(settings, key), kind) for key, kind in _TABLES.items()}
+    table |= {key: _values(getattr(settings, key), kind) for key, kind in TABLES.items()}
     table["materials"] = {own.name: _values(own, MaterialEntry) for own in settings.materials}
-    table["event"] = [_values(event, EVENTS[event.kind]) for event in settings.event]
+    table["event"] = list(map(_event, settings.event))
     for key, kind in _LISTS.items():
         table[key] = [_values(item, kind) for item in getattr(settings, key)]
     for rule, item in zip(table["joint"], settings.joint, strict=True):
@@ -59,8 +69,16 @@ def read_settings(scene: Any) -> Scenario:
     return from_table(Scenario, table, "The Tumbledown panel")
 
 
+def _event(item: Any) -> dict[str, Any]:
+    table = _values(item, EVENTS[item.kind])
+    if item.kind == "shake":
+        paths = filter(None, (getattr(item, name) for name in RECORD_FIELDS))
+        table["record"] = [str(absolute(path).resolve()) for path in paths]
+    return table
+
+
 def _zone(scene: Any, item: Any) -> dict[str, Any]:
-    table = {"name": item.name, "height_m": _get(item, "height_m")}
+    table = {"name": item.name, "height_m": value_of(item, "height_m")}
     if not item.mesh:
         try:
             points = (point.replace(",", " ").split() for point in split_selectors(item.outline))
@@ -84,7 +102,7 @@ def write_settings(scene: Any, scenario: Scenario) -> None:
     settings, table = scene.tumbledown, to_table(scenario)
     materials = [find_material(name, scenario.materials) for name in scenario.materials]
     _assign(settings, table)
-    for key in _TABLES:
+    for key in TABLES:
         _assign(getattr(settings, key), table[key])
     for key in ("event", *_LISTS):
         getattr(settings, key).clear()
@@ -92,6 +110,8 @@ def write_settings(scene: Any, scenario: Scenario) -> None:
             _assign(entry := getattr(settings, key).add(), item)
             if key == "joint":
                 entry.first, entry.second = item["between"]
+            for name, path in zip(RECORD_FIELDS, item.get("record", ()), strict=False):
+                setattr(entry, name, path)
     marked = {item.name: item.mesh for item in settings.zone}
     settings.zone.clear()
     for zone in scenario.zone:
@@ -103,10 +123,13 @@ def write_settings(scene: Any, scenario: Scenario) -> None:
         _add_material(settings, material).source = scenario.materials[material.name].source
 
 
+def entries_of(scene: Any, where: str) -> Any:
+    return getattr(scene.tumbledown.study if where == "vary" else scene.tumbledown, where)
+
+
 def add_item(scene: Any, where: str) -> Any:
     """A new entry in one of the settings' lists, with a name that no other has."""
-    settings = scene.tumbledown
-    entries = getattr(settings, where)
+    settings, entries = scene.tumbledown, entries_of(scene, where)
     if where == "materials":
         own = read_settings(scene).materials if settings.material in entries else None
         entry = _add_material(settings, find_material(settings.material, own))
@@ -118,25 +141,6 @@ def add_item(scene: Any, where: str) -> Any:
     return entry
 
 
-def note_applied(scene: Any) -> None:
-    scene.tumbledown.built["settings"] = _stamp(scene.tumbledown)
-
-
-def is_stale(scene: Any) -> bool:
-    """Whether the settings have changed since the build, or its update."""
-    return bool(scene.tumbledown.built.get("settings") != _stamp(scene.tumbledown))
-
-
-def _stamp(group: Any) -> str:
-    values = [_get(group, name) for name in _plain(group) if not name.endswith("seconds")]
-    for spec in group.bl_rna.properties:
-        if spec.type == "COLLECTION":
-            values += map(_stamp, getattr(group, spec.identifier))
-        elif spec.identifier in _TABLES:
-            values.append(_stamp(getattr(group, spec.identifier)))
-    return hashlib.sha256(repr(values).encode()).hexdigest()
-
-
 def _add_material(settings: Any, material: Material) -> Any:
     values = {key: value for key, (value, _) in material.values.items()}
     if material.bending == min(material.tension, material.compression):
@@ -145,16 +149,10 @@ def _add_material(settings: Any, material: Material) -> Any:
     return entry
 
 
-def _plain(group: Any) -> list[str]:
-    """The names of a property group's numbers, texts and switches."""
-    own = group.bl_rna.properties
-    return [spec.identifier for spec in own if spec.type not in ("POINTER", "COLLECTION")]
-
-
 def _values(group: Any, kind: Any) -> dict[str, Any]:
     table = {}
-    for name in {spec.name for spec in fields(kind)}.intersection(_plain(group)):
-        value = _get(group, name)
+    for name in {spec.name for spec in fields(kind)}.intersection(plain_names(group)):
+        value = value_of(group, name)
         if getattr(group, f"use_{name}", True) and not (
             name in ("joints", "use") and value == "inherit"
         ):
@@ -166,16 +164,8 @@ def _values(group: Any, kind: Any) -> dict[str, Any]:
     return table
 
 
-def _get(group: Any, name: str) -> Any:
-    """Blender keeps 32 bits, so 0.7 would come back as 0.699999988."""
-    value, spec = getattr(group, name), group.bl_rna.properties[name]
-    if spec.type != "FLOAT":
-        return value
-    return [float(f"{x:.7g}") for x in value] if spec.is_array else float(f"{value:.7g}")
-
-
 def _assign(group: Any, table: dict[str, Any]) -> None:
-    for name in _plain(group):
+    for name in plain_names(group):
         if name.startswith("use_"):
             setattr(group, name, name.removeprefix("use_") in table)
         elif name == "match" and name not in table:

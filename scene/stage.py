@@ -14,7 +14,10 @@ from .meshes import new_mesh, plain_material
 _VIEW = (0.55, -1, 0.4)  # toward the camera
 
 
-def set_stage(scene: Any, low: Floats, high: Floats, soil: Floats) -> None:
+def set_stage(
+    scene: Any, low: Floats, high: Floats, soil: Floats, *, mirrored: bool = False
+) -> None:
+    """The camera looks from -Y and +X, or `mirrored` from -X."""
     stage = bpy.data.collections.new("Stage")
     scene.collection.children.link(stage)
     centre, size = (low + high) / 2, float(np.linalg.norm(high - low))
@@ -25,7 +28,9 @@ def set_stage(scene: Any, low: Floats, high: Floats, soil: Floats) -> None:
         item.rotation_euler = Vector(toward).to_track_quat("Z", "Y").to_euler()
         return item
 
-    scene.camera = add("Camera", bpy.data.cameras.new("Camera"), _VIEW)
+    scene.camera = add(
+        "Camera", bpy.data.cameras.new("Camera"), (_VIEW[0] * (-1 if mirrored else 1), *_VIEW[1:])
+    )
     _frame(scene.camera, low, high)
     scene.camera.data.clip_start, scene.camera.data.clip_end = size / 100, size * 100
     add("Sun", bpy.data.lights.new("Sun", "SUN"), (-0.4, -0.7, 1)).data.energy = 3

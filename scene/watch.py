@@ -18,7 +18,7 @@ from ..solver.bullet.softness import Clock
 from ..solver.bullet.states import Changes, JointStates
 from .clockwork import fit_thresholds, gravity_at, keep_time, scale_thresholds
 from .finder import Finder
-from .marks import BODY, CONSTRAINT, EVENT, SWITCHED, WEAKENED
+from .marks import BLOW, BODY, CONSTRAINT, EVENT, SWITCHED, WEAKENED
 from .records import load_rig, load_scenario
 from .timeline import read_timeline
 from .world import uses_copies
@@ -147,9 +147,7 @@ class Watch:
             evaluated = body.evaluated_get(depsgraph).rigid_body
             if evaluated.collision_collections[0]:
                 evaluated.collision_collections[:2] = False, True  # it meets only the ground
-        for motor in _pushers(scene, depsgraph):
-            push, time = self.scenario.event[motor[EVENT]], self.timeline.times[step] + 1e-6
-            _switch(motor, on=bool(push.at_s <= time < push.end_s))
+        self._drive_motors(scene, depsgraph, step)
         if self.asleep and 0 < self.scenario.bullet.hold_until_frame <= scene.frame_current:
             self.asleep = False
             for body in self.finder.pick(scene, "bodies", np.append(~self.rig.support, False)):
@@ -170,6 +168,19 @@ class Watch:
                 self.substep = substep
             else:
                 fit_thresholds(scene.tumbledown.built, substep)
+
+    def _drive_motors(self, scene: Any, depsgraph: Any, step: int) -> None:
+        """A blast gives its impulse evenly over the frames that it falls in."""
+        blows, (time, following) = self.rig.schedule.blows, self.timeline.times[step : step + 2]
+        rate = (blows.share_by(following) - blows.share_by(time)) / (following - time)
+        for motor in _pushers(scene, depsgraph):
+            if BLOW not in motor:
+                push = self.scenario.event[motor[EVENT]]
+                _switch(motor, on=bool(push.at_s <= time + 1e-6 < push.end_s))
+                continue
+            if own := rate[motor[EVENT]]:
+                motor.rigid_body_constraint.motor_lin_max_impulse = own * motor["force"]
+            _switch(motor, on=bool(own))
 
     def restore(self, scene: Any, depsgraph: Any) -> None:
         """Take back what the last simulation changed."""

@@ -1,0 +1,52 @@
+"""From a scenario's events to the ground's motion. SciPy's filters load only if it has any."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..formats.records.reading import read_record
+from ..model.errors import InputError
+from ..model.events import Event, Pulse, Quake, Shake, Sine
+from ..model.motion import Shaking, Trace
+
+
+def recorded(event: Shake) -> list[Trace]:
+    """The components of its files, as they are."""
+    if not event.record:
+        raise InputError("A shake event has no record. Give it the path of one.")
+    if len(event.record) > 3:
+        raise InputError(f"{len(event.record)} records do not fit three axes. Give up to three.")
+    paths = map(Path, event.record)
+    return [own for path in paths for own in read_record(path, event.units, event.dt_s or None)]
+
+
+def ground_motion(events: Sequence[Event]) -> Shaking:
+    made = [own for own in events if isinstance(own, Sine | Pulse | Quake)]
+    shakes = [own for own in events if isinstance(own, Shake)]
+    if not made and not shakes:
+        return Shaking()
+    from ..loads.motions import add_up
+    from ..loads.records import fit_record
+
+    for event in made:
+        if not (event.over_s and any(event.acceleration_m_s2)):
+            raise InputError(
+                f"The {event.kind} event does nothing. Give it an acceleration, and over_s."
+            )
+    return add_up(made, [(e.at_s, own) for e in shakes for own in fit_record(recorded(e), e)])
+
+
+def with_records_at(table: dict[str, Any], place: Callable[[str], Any]) -> dict[str, Any]:
+    """A scenario's keys, with another path for each record."""
+
+    def moved(event: Any) -> Any:
+        if not isinstance(event, dict) or not (paths := event.get("record")):
+            return event
+        paths = paths if isinstance(paths, list | tuple) else [paths]
+        return event | {"record": [str(place(str(own).replace("\\", "/"))) for own in paths]}
+
+    if not (events := table.get("event")):
+        return table
+    return table | {
+        "event": list(map(moved, events if isinstance(events, list | tuple) else [events]))
+    }
