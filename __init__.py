@@ -13,29 +13,37 @@ if TYPE_CHECKING:
     from .pipeline.api import (
         build,
         check,
+        compare,
         export,
         list_presets,
         load_result,
         measure,
+        motion,
         render,
         report,
         run,
+        stress,
     )
+    from .study.api import run_study
 
 __all__ = [
     "InputError",
     "Result",
     "build",
     "check",
+    "compare",
     "export",
     "list_presets",
     "load_result",
     "measure",
+    "motion",
     "render",
     "report",
     "run",
+    "run_study",
+    "stress",
 ]
-_HOMES = {"InputError": ".model.errors", "Result": ".model.result"}
+_HOMES = {"InputError": ".model.errors", "Result": ".model.result", "run_study": ".study.api"}
 
 
 def __getattr__(name: str) -> Any:

@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 
-# What Blender's module links against on Linux, and the Debian package that has it.
+# What Blender's module and Gmsh link against on Linux, and the Debian package that has it.
 LIBRARIES = {
     "X11": "libx11-6",
     "Xext": "libxext6",
@@ -30,6 +30,10 @@ LIBRARIES = {
     "SM": "libsm6",
     "GL": "libgl1",
     "EGL": "libegl1",
+    "GLU": "libglu1-mesa",
+    "Xcursor": "libxcursor1",
+    "Xft": "libxft2",
+    "Xinerama": "libxinerama1",
     "gomp": "libgomp1",
 }
 

@@ -1,11 +1,15 @@
 """The flags that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from ..model.errors import InputError
+from ..presets.catalogue import read_parameters
 
 Source = Annotated[
     str,
@@ -13,48 +17,103 @@ Source = Annotated[
         metavar="SOURCE", help="An IFC, .blend, OBJ, STL, glTF, DXF or scenario file, or a preset."
     ),
 ]
-Material = Annotated[
-    str | None, Option(metavar="NAME", help="Of all elements; see `tumbledown materials`.")
-]
-Joints = Annotated[str | None, Option(metavar="fixed|hinge|point|dry", help="How all joints hold.")]
-Friction = Annotated[float | None, Option(metavar="MU", help="In place of the materials' own.")]
-Thresholds = Annotated[
-    str | None, Option(metavar="directional|single", help="Strengths a joint has.")
-]
-Support = Annotated[
-    list[str] | None, Option(metavar="SELECTOR", help="Elements that stay in place.")
-]
-Remove = Annotated[
-    list[str] | None, Option(metavar="SELECTOR", help="Elements that vanish at 0 s.")
-]
-Tilt = Annotated[float | None, Option(metavar="DEGREES", help="Gravity leans toward +X.")]
-Scale = Annotated[float | None, Option(metavar="M", help="Metres in one unit of the file.")]
-Up = Annotated[str | None, Option(metavar="y|z", help="The file's axis that points up.")]
-Distance = Annotated[float | None, Option(metavar="M", help="The widest gap that a joint bridges.")]
-Size = Annotated[
-    float | None,
-    Option(metavar="M", help="Cut elements to this size; 0 keeps them whole. IFC: 1.5."),
-]
-NoPrepare = Annotated[bool, Option("--no-prepare", help="Take the meshes as they are.")]
-AllowLarge = Annotated[bool, Option("--allow-large", help="Go on past 200,000 constraints.")]
-Threads = Annotated[int | None, Option(metavar="N", help="Default: all cores. Bullet uses one.")]
-NoSleep = Annotated[
-    bool, Option("--no-sleep", help="Keep resting elements awake, as Bullet always does.")
-]
-Engine = Annotated[
-    str | None, Option(metavar="bullet|nscd", help="Blender's solver, or contact dynamics.")
-]
-Plane = Annotated[
-    str | None, Option(metavar="x|y[=M]", help="Analyse only the section across this axis (nscd).")
-]
-NoReport = Annotated[bool, Option("--no-report", help="Write no report.html.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+NoReport = Annotated[bool, Option("--no-report", help="Write no report.html.")]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A folder that run or check wrote.")]
+Flags = dict[str, tuple[Any, str, str]]  # by name: the type, what stands for a value, and help
+
+PRESET: Flags = {"set": (list[str], "NAME=VALUE", "A preset's parameter; see `presets NAME`.")}
+MODEL: Flags = {
+    "engine": (str, "bullet|nscd", "Blender's solver, or contact dynamics."),
+    **PRESET,
+    "plane": (str, "x|y[=M]", "Analyse only the section across this axis (nscd)."),
+    "deformable": (list[str], "SELECTOR", "Elastic blocks in that section; '*' is all."),
+    "mesh_size": (float, "M", "Of their triangles."),
+    "plane_strain": (bool, "", "They cannot swell across the plane."),
+    "material": (str, "NAME", "Of all elements; see `tumbledown materials`."),
+    "material_file": (list[str], "FILE", "Your own materials, for --material to name."),
+    "joints": (str, "fixed|hinge|point|dry", "How all joints hold."),
+    "friction": (float, "MU", "In place of the materials' own."),
+    "thresholds": (str, "directional|grouped|single", "Strengths a joint has."),
+    "support": (list[str], "SELECTOR", "Elements that stay in place."),
+    "remove": (list[str], "SELECTOR", "Elements that vanish at 0 s."),
+    "tilt": (float, "DEGREES", "Gravity leans toward +X."),
+    "scale": (float, "M", "Metres in one unit of the file."),
+    "up": (str, "y|z", "The file's axis that points up."),
+    "element_size": (float, "M", "Cut elements to this size; 0 keeps them whole. IFC: 1.5."),
+    "search_distance": (float, "M", "The widest gap that a joint bridges."),
+    "no_prepare": (bool, "", "Take the meshes as they are."),
+    "allow_large": (bool, "", "Go on past 200,000 constraints."),
+    "threads": (int, "N", "Default: all cores. Bullet uses one."),
+    "no_sleep": (bool, "", "Keep resting elements awake, as Bullet always does."),
+    "shake": (list[str], "RECORD", "An earthquake record; up to three times: X, Y, Z."),
+}
+RECORD: Flags = {
+    "units": (str, "g|m/s2|cm/s2", "Of a record that does not say; also m/s, cm/s, m, cm."),
+    "dt": (float, "S", "The time step of a record that does not say."),
+    "components": (str, "A,B", "Which of the record's, by name or number."),
+    "factor": (float, "RATIO", "Scale the record."),
+    "peak": (float, "G", "Scale the record to this horizontal peak."),
+    "rotate": (float, "DEGREES", "Turn the record from +X toward +Y."),
+    "strong_part": (bool, "", "Trim it to 5% to 95% of its Arias intensity."),
+    "baseline": (str, "auto|always|never", "Correct it so that the ground does not drift."),
+}
+_SHAKE_KEYS = {"dt": "dt_s", "peak": "peak_g", "rotate": "rotate_degrees"}
 
 
-def options_of(flags: dict[str, Any]) -> dict[str, Any]:
-    same = ("engine", "seconds", "material", "joints", "friction", "thresholds", "remove", "tilt")
-    options = {key: flags.get(key) for key in (*same, "scale", "up", "threads")}
+def with_flags(*tables: Flags) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command more flags. It gets their values as its argument `flags`."""
+    extra = {name: flag for table in tables for name, flag in table.items()}
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def call(**values: Any) -> None:
+            command(flags={name: values.pop(name) for name in extra}, **values)
+
+        every = [
+            own for own in inspect.signature(command).parameters.values() if own.name != "flags"
+        ]
+        for name, (kind, value, text) in extra.items():
+            option = Option(f"--{name.replace('_', '-')}", metavar=value or None, help=text)
+            hint, default = (bool, False) if kind is bool else (kind | None, None)
+            every.append(
+                inspect.Parameter(
+                    name,
+                    inspect.Parameter.KEYWORD_ONLY,
+                    default=default,
+                    annotation=Annotated[hint, option],
+                )
+            )
+        call.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
+        call.__annotations__ = {own.name: own.annotation for own in every}
+        return call
+
+    return decorate
+
+
+def shake_keys(flags: dict[str, Any]) -> dict[str, Any]:
+    given = {
+        name: flags[name] for name in RECORD if flags[name] is not None and flags[name] is not False
+    }
+    if "components" in given:
+        given["components"] = [own.strip() for own in given["components"].split(",")]
+    for name in {"dt", "peak"} & {key for key, own in given.items() if own == 0}:
+        raise InputError(f"--{name} is 0. Give a value above zero.")
+    return {_SHAKE_KEYS.get(name, name): own for name, own in given.items()}
+
+
+def parameters_of(flags: dict[str, Any], source: str) -> dict[str, Any]:
+    if flags["set"]:
+        from ..pipeline.load import find_source
+
+        if not find_source(source).preset:
+            raise InputError(f"{source} is no preset, so it has no parameters. Leave out --set.")
+    return read_parameters(flags["set"] or ())
+
+
+def options_of(flags: dict[str, Any], source: str) -> dict[str, Any]:
+    same = ("engine", "material", "joints", "friction", "thresholds", "remove", "tilt")
+    options = {key: flags[key] for key in (*same, "scale", "up", "threads")}
     search = {
         "distance_m": flags["search_distance"],
         "element_size_m": flags["element_size"],
@@ -68,7 +127,19 @@ def options_of(flags: dict[str, Any]) -> dict[str, Any]:
             raise InputError(
                 f"--plane {flags['plane']} names no place. Write it as y=2.5."
             ) from None
+    if flags["shake"]:
+        options["event"] = [{"kind": "shake", "record": flags["shake"], **shake_keys(flags)}]
+    elif shake_keys(flags):
+        raise InputError("A flag is about a record, but there is none. Add --shake RECORD.")
+    deformable = {
+        "match": flags["deformable"] or None,
+        "size_m": flags["mesh_size"],
+        "state": "strain" if flags["plane_strain"] else None,
+    }
     return options | {
+        "deformable": {key: value for key, value in deformable.items() if value is not None},
+        "parameters": parameters_of(flags, source),
+        "material_files": flags["material_file"],
         "supports": flags["support"],
         "search": {key: value for key, value in search.items() if value is not None},
         "bullet": {"allow_large": True} if flags["allow_large"] else {},

@@ -9,10 +9,14 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
+
+from ..model.motion import Trace
+from ..model.quantities import MOTION_FIGURES, look_figures
 
 _ROWS = {
     "verdict": ("Verdict", "{}"),
@@ -32,6 +36,8 @@ _ROWS = {
     "mass_kg": ("Mass", "{:,.0f} kg"),
 }
 _MOST_WARNINGS = 10
+_PERIODS_SHOWN = (0.1, 0.2, 0.3, 0.5, 1.0, 2.0, 4.0)
+_BARS, _BAR_COUNT = " ▁▂▃▄▅▆▇█", 60
 
 
 @contextmanager
@@ -82,6 +88,21 @@ def print_summary(summary: dict[str, Any], written: list[str], *, as_json: bool)
         used = f"{joint['utilisation']:.2f} in {joint['mode']}"
         rows.append(("Most used joint", f"{used}: {' / '.join(joint['between'])}"))
     print_rows([*rows, ("Took", f"{sum(summary['timings_s'].values()):.1f} s")])
+    _print_ending(summary, written)
+
+
+def print_study(summary: dict[str, Any], written: list[str], *, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(summary))
+        return
+    print("\n".join(summary["sentences"]))
+    for reason in list(dict.fromkeys(own["reason"] for own in summary["failures"]))[:3]:
+        print(f"No verdict: {reason}")
+    print(f"{summary['runs']:,} runs took {summary['timings_s']['study']:.1f} s.")
+    _print_ending(summary, written)
+
+
+def _print_ending(summary: dict[str, Any], written: list[str]) -> None:
     for warning in summary["warnings"][:_MOST_WARNINGS]:
         print(f"Warning: {warning}")
     if (more := len(summary["warnings"]) - _MOST_WARNINGS) > 0:
@@ -89,12 +110,53 @@ def print_summary(summary: dict[str, Any], written: list[str], *, as_json: bool)
     print_paths(written)
 
 
+def print_motion(figures: dict[str, Any], traces: list[Trace]) -> None:
+    components = figures["components"]
+    rows = [("Component", *(own["name"] for own in components))]
+    for key, (name, form) in MOTION_FIGURES.items():
+        rows.append((name, *(form.format(own[key]) for own in components)))
+    for period in _PERIODS_SHOWN:
+        values = (own["spectrum_m_s2"][figures["periods_s"].index(period)] for own in components)
+        rows.append((f"Spectrum at {period:g} s (m/s²)", *(f"{own:.3g}" for own in values)))
+    print_rows(rows)
+    top, end = (max(own[key] for own in components) or 1 for key in ("pga_m_s2", "duration_s"))
+    bars = _BARS if sys.stdout.encoding.lower().startswith("utf") else " .,:;+*%#"
+    print(f"Acceleration from 0 to {end:g} s (-o plots.png draws the traces and the spectrum):")
+    for trace in traces:
+        peaks = np.zeros(_BAR_COUNT)
+        place = np.minimum(trace.times / end * _BAR_COUNT, _BAR_COUNT - 1).astype(int)
+        np.maximum.at(peaks, place, np.abs(trace.acceleration) / top)
+        print(f"{trace.name[:14]:15}{''.join(bars[int(own)] for own in np.ceil(8 * peaks))}")
+    for warning in figures["warnings"]:
+        print(f"Warning: {warning}")
+
+
+def print_stresses(found: dict[str, Any]) -> None:
+    keys = ("compression_mpa", "tension_mpa", "utilisation", "time_s")
+    rows = [
+        (own["name"], *(f"{own[key]:.3g}" for key in keys), own["method"])
+        for own in found["blocks"]
+    ]
+    heads = ("Block", "Compression (MPa)", "Tension (MPa)", "Utilisation", "At (s)", "From")
+    print_rows([heads, *rows] if rows else [("No block passes the threshold.",)])
+    print(f"\nA close look at {found['block']['name']}, at {found['block']['time_s']:.3g} s:")
+    print_rows(look_figures(found["block"]))
+
+
+def print_parameters(parameters: list[dict[str, Any]]) -> None:
+    rows: list[tuple[str, ...]] = []
+    for own in parameters:
+        allowed = " to ".join(f"{end:g}" for end in own["range"]) or ", ".join(own["choices"])
+        rows.append((own["name"], str(own["value"]).lower(), allowed, own["about"]))
+    print_rows(rows or [("It has no parameters.",)])
+
+
 def print_paths(paths: Sequence[str | Path]) -> None:
     for path in paths:
         print(f"Wrote {Path(path).resolve()}")
 
 
-def print_rows(rows: list[tuple[str, ...]]) -> None:
+def print_rows(rows: Sequence[tuple[str, ...]]) -> None:
     table = Table(show_header=False, box=None, pad_edge=False)
     for first, *rest in rows:
         table.add_row(Text(first, "bold"), *map(Text, rest))

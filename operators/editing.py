@@ -5,11 +5,12 @@ from glob import escape
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, IntProperty
+from bpy.props import EnumProperty, IntProperty, StringProperty
 
-from ..model.errors import InputError
+from ..materials.library import find_material
 from ..scene import selection
-from ..scene.settings import add_item, join_selectors
+from ..scene.settings import add_item, entries_of, join_selectors, read_settings
+from .working import Quick
 
 _LISTS = [
     ("event", "Event", "Something that happens. It removes the selected objects, if there are any"),
@@ -18,6 +19,7 @@ _LISTS = [
     ("load", "Load", "A load on floors: the selected objects, if there are any"),
     ("zone", "Zone", "A neighbour or a street: the active mesh, if it is selected"),
     ("materials", "Material", "Your own, starting from the default material's values"),
+    ("vary", "Variation", "A value that a study varies, or a question that it asks"),
 ]
 
 
@@ -31,23 +33,7 @@ def _index() -> Any:
     return IntProperty(name="Index", description="The entry's place in its list", min=0)
 
 
-class _Quick:
-    bl_options = {"UNDO"}
-    report: Any
-
-    def act(self, context: Any) -> None:
-        raise NotImplementedError
-
-    def execute(self, context: Any) -> set[str]:
-        try:
-            self.act(context)
-        except InputError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
-
-
-class TUMBLEDOWN_OT_add_entry(_Quick, bpy.types.Operator):
+class TUMBLEDOWN_OT_add_entry(Quick, bpy.types.Operator):
     bl_idname = "tumbledown.add_entry"
     bl_label = "Add"
     bl_description = "Add an entry to the list"
@@ -63,7 +49,7 @@ class TUMBLEDOWN_OT_add_entry(_Quick, bpy.types.Operator):
             entry.match = selection.selector_for(context.scene, selected)
 
 
-class TUMBLEDOWN_OT_remove_entry(_Quick, bpy.types.Operator):
+class TUMBLEDOWN_OT_remove_entry(Quick, bpy.types.Operator):
     bl_idname = "tumbledown.remove_entry"
     bl_label = "Remove"
     bl_description = "Remove this entry from the list"
@@ -72,10 +58,10 @@ class TUMBLEDOWN_OT_remove_entry(_Quick, bpy.types.Operator):
     index: _index()
 
     def act(self, context: Any) -> None:
-        getattr(context.scene.tumbledown, self.where).remove(self.index)
+        entries_of(context.scene, self.where).remove(self.index)
 
 
-class TUMBLEDOWN_OT_override(_Quick, bpy.types.Operator):
+class TUMBLEDOWN_OT_override(Quick, bpy.types.Operator):
     bl_idname = "tumbledown.override"
     bl_label = "Override"
     bl_description = "Make a group of these elements, whose material you can then change"
@@ -90,7 +76,23 @@ class TUMBLEDOWN_OT_override(_Quick, bpy.types.Operator):
         group.material = row["material"]
 
 
-class TUMBLEDOWN_OT_use_selection(_Quick, bpy.types.Operator):
+class TUMBLEDOWN_OT_apply_material(Quick, bpy.types.Operator):
+    bl_idname = "tumbledown.apply_material"
+    bl_label = "Apply Material"
+    bl_description = "Make the selected objects of this material, as a group that comes first"
+
+    material: StringProperty(name="Material", description="A built-in one, or your own")
+
+    def act(self, context: Any) -> None:
+        scene = context.scene
+        name = find_material(self.material, read_settings(scene).materials).name
+        match = selection.selector_for(scene, list(context.view_layer.objects.selected))
+        group = add_item(scene, "group")
+        group.match, group.material = match, name
+        scene.tumbledown.group.move(len(scene.tumbledown.group) - 1, 0)
+
+
+class TUMBLEDOWN_OT_use_selection(Quick, bpy.types.Operator):
     bl_idname = "tumbledown.use_selection"
     bl_label = "Use Selection"
     bl_description = "Take the selected objects, in place of what is typed. Renaming them is safe"
@@ -107,7 +109,7 @@ class TUMBLEDOWN_OT_use_selection(_Quick, bpy.types.Operator):
             getattr(settings, self.where)[self.index].match = selector
 
 
-class TUMBLEDOWN_OT_select(_Quick, bpy.types.Operator):
+class TUMBLEDOWN_OT_select(Quick, bpy.types.Operator):
     bl_idname = "tumbledown.select"
     bl_label = "Select"
     bl_description = "Select these elements"
@@ -135,5 +137,6 @@ CLASSES = (
     TUMBLEDOWN_OT_remove_entry,
     TUMBLEDOWN_OT_use_selection,
     TUMBLEDOWN_OT_override,
+    TUMBLEDOWN_OT_apply_material,
     TUMBLEDOWN_OT_select,
 )

@@ -1,4 +1,4 @@
-"""Importing models and presets, and saving and loading scenario files."""
+"""Importing models, and saving and loading scenario files."""
 
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,6 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
 from ..model.errors import InputError
 from ..model.progress import Work
-from ..presets.catalogue import PRESETS
 from .working import Working
 
 
@@ -71,26 +70,6 @@ class TUMBLEDOWN_OT_import_model(Browsing, bpy.types.Operator):
         return (yield from import_model(context.scene, Source(path=self.path, table=table)))
 
 
-class TUMBLEDOWN_OT_add_preset(Working, bpy.types.Operator):
-    bl_idname = "tumbledown.add_preset"
-    bl_label = "Add Preset"
-    bl_description = "Add a ready-made structure, and take over its settings"
-
-    preset: EnumProperty(
-        name="Preset",
-        description="The structure to add",
-        items=[(name, name, preset.description) for name, preset in PRESETS.items()],
-    )
-
-    def work(self, context: Any) -> Work[str]:
-        from ..pipeline.importing import load_scenario
-        from ..pipeline.load import Source
-
-        return (
-            yield from load_scenario(context.scene, Source(preset=self.preset), with_model=True)
-        )
-
-
 class TUMBLEDOWN_OT_load_scenario(Browsing, bpy.types.Operator):
     bl_idname = "tumbledown.load_scenario"
     bl_label = "Load Scenario"
@@ -114,6 +93,20 @@ class TUMBLEDOWN_OT_load_scenario(Browsing, bpy.types.Operator):
                 context.scene, find_source(self.path), with_model=self.with_model
             )
         )
+
+
+class TUMBLEDOWN_OT_load_materials(Browsing, bpy.types.Operator):
+    bl_idname = "tumbledown.load_materials"
+    bl_label = "Load Materials"
+    bl_description = "Add the materials of a material file to your own"
+
+    filter_glob: only("*.toml")
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.importing import load_materials
+
+        yield "Reading", 0.0
+        return load_materials(context.scene, self.path)
 
 
 class TUMBLEDOWN_OT_save_scenario(Browsing, bpy.types.Operator):
@@ -145,7 +138,7 @@ class TUMBLEDOWN_OT_save_scenario(Browsing, bpy.types.Operator):
 
 CLASSES = (
     TUMBLEDOWN_OT_import_model,
-    TUMBLEDOWN_OT_add_preset,
     TUMBLEDOWN_OT_load_scenario,
+    TUMBLEDOWN_OT_load_materials,
     TUMBLEDOWN_OT_save_scenario,
 )

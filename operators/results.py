@@ -18,6 +18,14 @@ def _switch_to(context: Any, scene: Any) -> None:
         window.scene = scene
 
 
+def _look_at(context: Any, scene: Any) -> None:
+    _switch_to(context, scene)
+    for area in context.screen.areas if context.screen else ():
+        if area.type == "VIEW_3D":
+            area.spaces.active.region_3d.view_perspective = "CAMERA"
+            area.spaces.active.region_3d.view_camera_zoom = 24  # fills the width
+
+
 class TUMBLEDOWN_OT_check(Working, bpy.types.Operator):
     bl_idname = "tumbledown.check"
     bl_label = "Will It Stand?"
@@ -46,12 +54,24 @@ class TUMBLEDOWN_OT_show(Working, bpy.types.Operator):
 
         yield "Colouring", 0.0
         if (scene := show_result(context.scene)) != context.scene:
-            _switch_to(context, scene)
-            for area in context.screen.areas if context.screen else ():
-                if area.type == "VIEW_3D":
-                    area.spaces.active.region_3d.view_perspective = "CAMERA"
-                    area.spaces.active.region_3d.view_camera_zoom = 24  # fills the width
+            _look_at(context, scene)
         return "Showing the result"
+
+
+class TUMBLEDOWN_OT_stress(Working, bpy.types.Operator):
+    bl_idname = "tumbledown.stress"
+    bl_label = "Look Closely"
+    bl_description = "Find the stresses inside one block, and list the most loaded blocks"
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.viewing import show_stresses
+        from ..scene.viewing import remove_result_scene
+
+        before = context.scene
+        _look_at(context, (yield from show_stresses(before)))
+        if RESULT in before:
+            remove_result_scene(before)
+        return "Showing the block"
 
 
 class TUMBLEDOWN_OT_back(Working, bpy.types.Operator):
@@ -165,9 +185,28 @@ class TUMBLEDOWN_OT_share(Browsing, bpy.types.Operator):
         return " ".join([f"Wrote {', '.join(map(str, paths))}.", *notes])
 
 
+class TUMBLEDOWN_OT_compare(Browsing, bpy.types.Operator):
+    bl_idname = "tumbledown.compare"
+    bl_label = "Compare Runs"
+    bl_description = "Write a page that sets this result beside the earlier ones in its folder"
+    bl_options = set()
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        self.filepath = str(Path(bpy.data.filepath or "collapse").with_name("comparison.html"))
+        return super().invoke(context, event)
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.viewing import compare_bakes
+
+        yield from compare_bakes(context.scene, path := self.path.with_suffix(".html"))
+        return f"Wrote {path}"
+
+
 CLASSES = (
+    TUMBLEDOWN_OT_compare,
     TUMBLEDOWN_OT_check,
     TUMBLEDOWN_OT_show,
+    TUMBLEDOWN_OT_stress,
     TUMBLEDOWN_OT_back,
     TUMBLEDOWN_OT_inspect,
     TUMBLEDOWN_OT_share,

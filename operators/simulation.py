@@ -16,7 +16,7 @@ class _OnBuild(Working):
 
 
 def _counts(summary: dict[str, Any]) -> str:
-    warnings = f"; {len(summary['warnings'])} warnings in the panel" if summary["warnings"] else ""
+    warnings = "; see the panel's warnings" if summary["warnings"] else ""
     return f"{summary['elements']:,} elements, {summary['joints']:,} joints{warnings}"
 
 
@@ -87,7 +87,20 @@ class TUMBLEDOWN_OT_clear(_OnBuild, bpy.types.Operator):
         return "Cleared"
 
 
+class TUMBLEDOWN_OT_show_motion(Working, bpy.types.Operator):
+    bl_idname = "tumbledown.show_motion"
+    bl_label = "Show Ground Motion"
+    bl_description = "Show the peaks, duration, traces and spectrum of the events' ground motion"
+
+    def work(self, context: Any) -> Work[str]:
+        yield "Measuring", 0.0
+        from ..pipeline.viewing import show_motion
+
+        return show_motion(context.scene)
+
+
 CLASSES = (
+    TUMBLEDOWN_OT_show_motion,
     TUMBLEDOWN_OT_build,
     TUMBLEDOWN_OT_prepare,
     TUMBLEDOWN_OT_update,

@@ -1,9 +1,9 @@
-"""An operator that does long work: at once in a script, in slices behind a button."""
+"""What operators share. Long work runs at once in a script, and in slices behind a button."""
 
 import time
 from typing import Any
 
-from ..model.errors import InputError
+from ..model.errors import TOLD, explain
 from ..model.progress import Work, finish
 
 _SLICE = 0.15  # s of work between redraws, at the least
@@ -11,6 +11,22 @@ _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "
 
 # What the panel shows while an operator works: its stage and how much of that is done.
 progress: list[tuple[str, float]] = []
+
+
+class Quick:
+    bl_options = {"UNDO"}
+    report: Any
+
+    def act(self, context: Any) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> set[str]:
+        try:
+            self.act(context)
+        except TOLD as error:
+            self.report({"ERROR"}, explain(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
 
 
 class Working:
@@ -29,8 +45,8 @@ class Working:
     def execute(self, context: Any) -> set[str]:
         try:
             self.report({"INFO"}, finish(self.work(context)))
-        except InputError as error:
-            self.report({"ERROR"}, str(error))
+        except TOLD as error:
+            self.report({"ERROR"}, explain(error))
             return {"CANCELLED"}
         return {"FINISHED"}
 
@@ -69,9 +85,9 @@ class Working:
             return {"FINISHED"}
         except Exception as error:
             self.cancel(context)
-            if not isinstance(error, InputError):
+            if not isinstance(error, TOLD):
                 raise
-            self.report({"ERROR"}, str(error))
+            self.report({"ERROR"}, explain(error))
             return {"CANCELLED"}
         stage, done = progress[0]
         _show(context, f"{stage}: {done:.0%}. Esc cancels.")

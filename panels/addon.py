@@ -4,19 +4,25 @@ from typing import Any
 
 import bpy
 
-from ..operators import editing, files, results, simulation
+from ..operators import editing, files, presets, results, simulation
+from ..operators import study as studying
 from ..scene import registration
-from . import main, outcome, settings, strengths
+from . import events, main, outcome, settings, simulate, strengths, study
 
 CLASSES = (
     *simulation.CLASSES,
     *files.CLASSES,
+    *presets.CLASSES,
     *editing.CLASSES,
     *results.CLASSES,
+    *studying.CLASSES,
     *main.CLASSES,
+    *events.CLASSES,
+    *simulate.CLASSES,
     *outcome.CLASSES,
-    *strengths.CLASSES,
+    *study.CLASSES,
     *settings.CLASSES,
+    *strengths.CLASSES,
 )
 _commands: list[Any] = []
 
@@ -42,6 +48,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    studying.forget()
     bpy.utils.unregister_cli_command(_commands.pop())
     bpy.types.TOPBAR_MT_file_import.remove(_import_menu)
     for own in reversed(CLASSES):

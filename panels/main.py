@@ -7,7 +7,6 @@ import bpy
 
 from ..operators.working import progress
 from ..scene.marks import RESULT
-from ..scene.settings import is_stale
 from .widgets import InSidebar, fields, paragraph, rows
 
 _MOST_WARNINGS = 6
@@ -35,26 +34,11 @@ class TUMBLEDOWN_PT_main(InSidebar, bpy.types.Panel):
         else:
             row.operator("tumbledown.build", icon="RIGID_BODY_CONSTRAINT")
         layout.operator("tumbledown.prepare", icon="MOD_EXPLODE")
-        row = layout.row(align=True)
-        row.operator("tumbledown.check").without_selected = False
-        row.operator("tumbledown.check", text="Without Selected").without_selected = True
         if settings.built is None:
             return
         row = layout.row(align=True)
-        for name in ("update", "bake", "clear"):
+        for name in ("update", "clear"):
             row.operator(f"tumbledown.{name}")
-        world = context.scene.rigidbody_world
-        if is_stale(context.scene):
-            paragraph(layout, context, "Settings have changed. Click Update.", "ERROR")
-        elif settings.built.get("playback"):
-            text = "Baked: scrub, render or save. Update brings your objects back."
-            paragraph(layout, context, text, "CHECKMARK")
-        elif settings.engine == "nscd":
-            paragraph(layout, context, "Click Bake, then press play.", "PLAY")
-        elif world and world.point_cache.is_baked:
-            paragraph(layout, context, "Baked: scrub, render or save.", "CHECKMARK")
-        else:
-            paragraph(layout, context, "Press play from the first frame.", "PLAY")
         if "summary" in settings.built:
             _draw_summary(layout.box(), context, settings.built)
 

@@ -6,8 +6,9 @@ from typing import Any
 import bpy
 
 from ..model.joints import MODES
-from ..scene.marks import INSPECTED, LEGEND, RESULT, VERDICT
-from .widgets import Folded, InSidebar, field, fields, paragraph, rows
+from ..model.quantities import look_figures
+from ..scene.marks import INSPECTED, LEGEND, RESULT, STRESSED, VERDICT
+from .widgets import InSidebar, field, fields, paragraph, rows
 
 _FIGURES = {
     "verdict": ("Verdict", "{}"),
@@ -46,6 +47,7 @@ class TUMBLEDOWN_PT_result(InSidebar, bpy.types.Panel):
         row.operator("tumbledown.share", text="Report", icon="TEXT").kind = "html"
         row.operator("tumbledown.share", text="Video", icon="FILE_MOVIE").kind = "mp4"
         row.operator_menu_enum("tumbledown.share", "kind", text="More")
+        layout.operator("tumbledown.compare", icon="LINENUMBERS_ON")
         layout.operator("tumbledown.inspect", icon="EYEDROPPER")
         if INSPECTED in scene:
             _draw_element(layout, context, json.loads(scene[INSPECTED]))
@@ -99,12 +101,28 @@ def _draw_element(layout: Any, context: Any, element: dict[str, Any]) -> None:
         paragraph(layout, context, f"{more} more joints are in the tables (More).")
 
 
-class TUMBLEDOWN_PT_checking(Folded, bpy.types.Panel):
-    bl_label = "Check and Storage"
+class TUMBLEDOWN_PT_stress(InSidebar, bpy.types.Panel):
+    bl_label = "Stress in One Block"
+    bl_parent_id = "TUMBLEDOWN_PT_result"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.scene.tumbledown.results.folder)
 
     def draw(self, context: Any) -> None:
-        results = context.scene.tumbledown.results
-        fields(self.layout, results, "periods", "tilt_limit", "toward_degrees", "output")
+        layout, results = self.layout, context.scene.tumbledown.results
+        fields(layout, results, "block", "this_frame", "threshold_mpa")
+        layout.operator("tumbledown.stress", icon="VIEWZOOM")
+        if STRESSED not in context.scene:
+            return
+        found, box = json.loads(context.scene[STRESSED]), layout.box()
+        paragraph(box, context, "{name}, at {time_s:.3g} s".format(**found["block"]), "MESH_CUBE")
+        rows(box, look_figures(found["block"]))
+        layout.label(text=f"{len(found['blocks']):,} blocks; compression, tension (MPa)")
+        shown = found["blocks"][:_MOST_JOINTS]
+        form = "{compression_mpa:.3g}, {tension_mpa:.3g}"
+        rows(layout, [(own["name"], form.format(**own)) for own in shown])
 
 
-CLASSES = (TUMBLEDOWN_PT_result, TUMBLEDOWN_PT_checking)
+CLASSES = (TUMBLEDOWN_PT_result, TUMBLEDOWN_PT_stress)

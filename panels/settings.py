@@ -5,13 +5,21 @@ from typing import Any
 
 import bpy
 
-from ..model.events import EVENTS
 from ..model.scenario import Nscd
 from ..scene.entries import OPTIONAL_VALUES
-from .widgets import Folded, add_button, entry, field, fields, selector
+from .widgets import Expert, Folded, add_button, entry, field, fields, selector
 
 
-class TUMBLEDOWN_PT_pieces(Folded, bpy.types.Panel):
+class TUMBLEDOWN_PT_more(Folded, bpy.types.Panel):
+    bl_label = "More Settings"
+
+    def draw(self, _context: Any) -> None:
+        row = self.layout.row(align=True)
+        row.operator("tumbledown.load_scenario", icon="FILE_FOLDER")
+        row.operator("tumbledown.save_scenario", icon="FILE_TICK")
+
+
+class TUMBLEDOWN_PT_pieces(Expert, bpy.types.Panel):
     bl_label = "Pieces"
 
     def draw(self, context: Any) -> None:
@@ -22,7 +30,7 @@ class TUMBLEDOWN_PT_pieces(Folded, bpy.types.Panel):
         fields(self.layout, search, "cut", "bridge_m")
 
 
-class TUMBLEDOWN_PT_loads(Folded, bpy.types.Panel):
+class TUMBLEDOWN_PT_loads(Expert, bpy.types.Panel):
     bl_label = "Floor Loads"
 
     def draw(self, context: Any) -> None:
@@ -33,26 +41,7 @@ class TUMBLEDOWN_PT_loads(Folded, bpy.types.Panel):
         add_button(self.layout, "load", "Add Load")
 
 
-class TUMBLEDOWN_PT_events(Folded, bpy.types.Panel):
-    bl_label = "Events"
-
-    def draw(self, context: Any) -> None:
-        settings = context.scene.tumbledown
-        for index, event in enumerate(settings.event):
-            box = entry(self.layout, event, "kind", "event", index)
-            for spec in dataclass_fields(EVENTS[event.kind]):
-                if spec.name == "match":
-                    selector(box, event, "match", "event", index)
-                elif spec.name != "kind" and (event.kind, spec.name) != ("strike", "over_s"):
-                    field(box, event, spec.name)
-        add_button(self.layout, "event", "Add Event")
-        if settings.engine == "bullet":
-            fields(self.layout, settings.bullet, "strikers", "hold")
-            if settings.bullet.hold:
-                field(self.layout, settings.bullet, "hold_until_frame")
-
-
-class TUMBLEDOWN_PT_zones(Folded, bpy.types.Panel):
+class TUMBLEDOWN_PT_zones(Expert, bpy.types.Panel):
     bl_label = "Neighbours and Streets"
 
     def draw(self, context: Any) -> None:
@@ -62,7 +51,7 @@ class TUMBLEDOWN_PT_zones(Folded, bpy.types.Panel):
         add_button(self.layout, "zone", "Add Zone")
 
 
-class TUMBLEDOWN_PT_supports(Folded, bpy.types.Panel):
+class TUMBLEDOWN_PT_supports(Expert, bpy.types.Panel):
     bl_label = "Supports"
 
     def draw(self, context: Any) -> None:
@@ -71,11 +60,15 @@ class TUMBLEDOWN_PT_supports(Folded, bpy.types.Panel):
         fields(self.layout, settings.search, "ground", "ground_level_m")
 
 
-class TUMBLEDOWN_PT_groups(Folded, bpy.types.Panel):
+class TUMBLEDOWN_PT_groups(Expert, bpy.types.Panel):
     bl_label = "Groups"
 
     def draw(self, context: Any) -> None:
         settings = context.scene.tumbledown
+        self.layout.label(text="Make the selection of the Great Wall's")
+        row = self.layout.row(align=True)
+        for name in ("Brick", "Stone", "Earth"):
+            row.operator("tumbledown.apply_material", text=name).material = f"great-wall-{name}"
         field(self.layout, settings, "ifc_materials")
         for index, group in enumerate(settings.group):
             box = entry(self.layout, group, "name", "group", index)
@@ -89,7 +82,7 @@ class TUMBLEDOWN_PT_groups(Folded, bpy.types.Panel):
         add_button(self.layout, "joint", "Add Joint Rule")
 
 
-class TUMBLEDOWN_PT_materials(Folded, bpy.types.Panel):
+class TUMBLEDOWN_PT_materials(Expert, bpy.types.Panel):
     bl_label = "Own Materials"
 
     def draw(self, context: Any) -> None:
@@ -100,9 +93,10 @@ class TUMBLEDOWN_PT_materials(Folded, bpy.types.Panel):
                 box, material, "tension_mpa", "shear_mpa", "bending_mpa", *OPTIONAL_VALUES, "source"
             )
         add_button(self.layout, "materials", "Add Material")
+        self.layout.operator("tumbledown.load_materials", icon="FILE_FOLDER")
 
 
-class TUMBLEDOWN_PT_joints(Folded, bpy.types.Panel):
+class TUMBLEDOWN_PT_joints(Expert, bpy.types.Panel):
     bl_label = "Contacts and Strengths"
 
     def draw(self, context: Any) -> None:
@@ -111,22 +105,29 @@ class TUMBLEDOWN_PT_joints(Folded, bpy.types.Panel):
         self.layout.separator()
         fields(self.layout, settings, "thresholds", "section", "friction", "cluster_radius_m")
         field(self.layout, settings, "crumble")
+        fields(self.layout, settings.scatter, "strength_cov", "friction_cov", "seed")
 
 
-class TUMBLEDOWN_PT_solver(Folded, bpy.types.Panel):
+class TUMBLEDOWN_PT_solver(Expert, bpy.types.Panel):
     bl_label = "Solver"
 
     def draw(self, context: Any) -> None:
         settings, world = context.scene.tumbledown, context.scene.rigidbody_world
-        field(self.layout, settings, "seconds")
         if settings.engine == "nscd":
             fields(self.layout, settings.nscd, *(spec.name for spec in dataclass_fields(Nscd)))
         else:
             fields(self.layout, settings.bullet, "substeps", "iterations", "allow_large")
+            fields(self.layout, settings.bullet, "strikers", "hold")
+            if settings.bullet.hold:
+                field(self.layout, settings.bullet, "hold_until_frame")
         if settings.engine == "nscd" or settings.search.plane != "off":
             field(self.layout, settings.search, "plane")
         if settings.search.plane != "off":
             fields(self.layout, settings.search, "plane_at_m", "plane_depth_m")
+        if settings.search.plane != "off" or settings.deformable.match:
+            field(self.layout, settings.deformable, "match")
+        if settings.deformable.match:
+            fields(self.layout, settings.deformable, "size_m", "state", "mesher")
         if settings.built and "world" in settings.built and world:
             text = (
                 f"Now {world.substeps_per_frame} substeps of {world.solver_iterations} iterations"
@@ -134,17 +135,16 @@ class TUMBLEDOWN_PT_solver(Folded, bpy.types.Panel):
             self.layout.label(text=text)
 
 
-class TUMBLEDOWN_PT_scenario(Folded, bpy.types.Panel):
-    bl_label = "Scenario File"
+class TUMBLEDOWN_PT_checking(Expert, bpy.types.Panel):
+    bl_label = "Check and Storage"
 
-    def draw(self, _context: Any) -> None:
-        row = self.layout.row(align=True)
-        row.operator("tumbledown.load_scenario", text="Load", icon="FILE_FOLDER")
-        row.operator("tumbledown.save_scenario", text="Save", icon="FILE_TICK")
+    def draw(self, context: Any) -> None:
+        results = context.scene.tumbledown.results
+        fields(self.layout, results, "periods", "tilt_limit", "toward_degrees", "output")
 
 
 CLASSES = (
-    TUMBLEDOWN_PT_events,
+    TUMBLEDOWN_PT_more,
     TUMBLEDOWN_PT_pieces,
     TUMBLEDOWN_PT_loads,
     TUMBLEDOWN_PT_supports,
@@ -153,5 +153,5 @@ CLASSES = (
     TUMBLEDOWN_PT_materials,
     TUMBLEDOWN_PT_joints,
     TUMBLEDOWN_PT_solver,
-    TUMBLEDOWN_PT_scenario,
+    TUMBLEDOWN_PT_checking,
 )

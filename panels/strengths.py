@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from .widgets import Folded, paragraph
+from .widgets import Expert, paragraph
 
 _CAPACITIES = {
     "area_m2": ("Area", "{:.3g} m²"),
@@ -23,7 +23,7 @@ def _rows(context: Any, key: str) -> list[dict[str, Any]]:
     return json.loads(built.get("summary", "{}")).get(key, []) if built else []
 
 
-class TUMBLEDOWN_PT_assumed(Folded, bpy.types.Panel):
+class TUMBLEDOWN_PT_assumed(Expert, bpy.types.Panel):
     bl_label = "Assumed Materials"
 
     @classmethod
@@ -40,7 +40,7 @@ class TUMBLEDOWN_PT_assumed(Folded, bpy.types.Panel):
             paragraph(box, context, f"{row['elements']:,} × {row['class']}{named}: {row['reason']}")
 
 
-class TUMBLEDOWN_PT_strengths(Folded, bpy.types.Panel):
+class TUMBLEDOWN_PT_strengths(Expert, bpy.types.Panel):
     bl_label = "Typical Joints"
 
     @classmethod

@@ -12,13 +12,22 @@ class InSidebar:
     bl_category = "Tumbledown"
 
 
-class Folded(InSidebar):
+class Step(InSidebar):
+    """Of the way from a model to its collapse. A result's own scene has none."""
+
     bl_parent_id = "TUMBLEDOWN_PT_main"
-    bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         return RESULT not in context.scene
+
+
+class Folded(Step):
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+class Expert(Folded):
+    bl_parent_id = "TUMBLEDOWN_PT_more"
 
 
 def field(layout: Any, owner: Any, name: str) -> Any:

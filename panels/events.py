@@ -1,0 +1,54 @@
+"""What happens to the structure, and how the ground moves."""
+
+from dataclasses import fields as dataclass_fields
+from typing import Any
+
+import bpy
+
+from ..model.events import EVENTS, SHAKING
+from ..model.quantities import MOTION_FIGURES
+from ..scene.motion import noted_motion
+from ..scene.settings import RECORD_FIELDS
+from .widgets import Step, add_button, entry, field, fields, selector
+
+_INSTANT = ("strike", "blast")
+
+
+class TUMBLEDOWN_PT_events(Step, bpy.types.Panel):
+    bl_label = "Events"
+
+    def draw(self, context: Any) -> None:
+        settings = context.scene.tumbledown
+        for index, event in enumerate(settings.event):
+            box = entry(self.layout, event, "kind", "event", index)
+            for spec in dataclass_fields(EVENTS[event.kind]):
+                if spec.name == "match":
+                    selector(box, event, "match", "event", index)
+                elif spec.name == "record":
+                    fields(box, event, *RECORD_FIELDS)
+                elif spec.name not in ("kind", *["over_s"] * (event.kind in _INSTANT)):
+                    field(box, event, spec.name)
+        add_button(self.layout, "event", "Add Event")
+        if any(event.kind in SHAKING for event in settings.event):
+            self.layout.operator("tumbledown.show_motion", icon="RNDCURVE")
+            if noted := noted_motion(context.scene):
+                _draw_motion(self.layout.box(), context, *noted)
+
+
+def _draw_motion(layout: Any, context: Any, figures: dict[str, Any], image: Any) -> None:
+    column = layout.column(align=True)
+    for key, (name, form) in {"name": ("", "{}"), **MOTION_FIGURES}.items():
+        if key not in ("dt_s", "samples"):
+            halves = column.split(factor=0.42)
+            halves.label(text=name)
+            row = halves.row(align=True)
+            for own in figures["components"]:
+                row.label(text=form.format(own[key]), translate=False)
+    if image and image.preview:
+        width = (
+            context.region.width / context.preferences.system.ui_scale if context.region else 280
+        )
+        layout.template_icon(icon_value=image.preview.icon_id, scale=(width - 60) / 20)
+
+
+CLASSES = (TUMBLEDOWN_PT_events,)

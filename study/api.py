@@ -1,0 +1,43 @@
+"""The public function for studies."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..model.errors import InputError
+from ..model.progress import finish
+from ..model.threads import thread_count
+from .definition import make_study, read_study
+
+
+def default_folder(study: str | Path | dict[str, Any]) -> Path:
+    return Path("study-run" if isinstance(study, dict) else f"{Path(study).stem}-run")
+
+
+def run_study(
+    study: str | Path | dict[str, Any],
+    output: str | Path | None = None,
+    *,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    progress: Callable[[str, float], None] | None = None,
+    report: bool = True,
+) -> dict[str, Any]:
+    """Run a study file, or a dictionary of its keys, and return the summary.
+
+    Runs that the folder `output` already holds are not repeated.
+    """
+    if workers is not None and not 1 <= workers <= 1024:
+        raise InputError(f"{workers} workers will not do. Give 1 to 1,024.")
+    if isinstance(study, dict):
+        table = {key: str(own) if isinstance(own, Path) else own for key, own in study.items()}
+        asked, home, where = make_study(table, "The study"), Path(), "The study"
+    else:
+        asked, home, where = read_study(Path(study)), Path(study).parent, str(study)
+    from .conduct import conduct
+    from .inputs import Inputs
+
+    folder, inputs = Path(output or default_folder(study)), Inputs(asked, home, where)
+    return finish(
+        conduct(asked, inputs, folder, scheduler, workers or thread_count(), report), progress
+    )

@@ -1,0 +1,76 @@
+"""Probabilities with their intervals, fragility curves, and how much each input matters."""
+
+from typing import Any
+
+import numpy as np
+from scipy import optimize, special, stats
+
+from ..model.arrays import Floats
+
+_TAIL = 0.025
+_DROP = stats.chi2.ppf(1 - 2 * _TAIL, 1) / 2  # of the likelihood's logarithm, at a band's edge
+_DISPERSIONS = 0.01, 3.0
+_POINTS = 60
+
+
+def probability(hits: int, decided: int, undecided: int = 0) -> dict[str, Any]:
+    """With Clopper and Pearson's 95% interval, whose upper end takes undecided runs as hits."""
+    worst, total = hits + undecided, decided + undecided
+    low = stats.beta.ppf(_TAIL, hits, decided - hits + 1) if hits else 0.0
+    high = stats.beta.ppf(1 - _TAIL, worst + 1, total - worst) if worst < total else 1.0
+    return {"p": hits / decided if decided else None, "interval": [float(low), float(high)]}
+
+
+def fit_fragility(levels: Floats, hits: Floats, runs: Floats) -> dict[str, Any] | None:
+    """The likeliest lognormal curve, and the band of all whose likelihood is not much less.
+
+    Unlike a bootstrap, that band stays honest when all runs stand below a level and fall above.
+    None unless collapses grow more frequent with the level.
+    """
+    logs = np.log(levels)
+    if not 0 < hits.sum() < runs.sum() or hits @ logs / hits.sum() <= runs @ logs / runs.sum():
+        return None
+
+    def likelihood(centre: Any, spread: Any) -> Floats:
+        z = (logs - np.asarray(centre)[..., None]) / np.exp(spread)[..., None]
+        return special.log_ndtr(z) @ hits + special.log_ndtr(-z) @ (runs - hits)
+
+    bounds = (logs.min() - 3, logs.max() + 3), tuple(np.log(_DISPERSIONS))
+    axes = (np.linspace(low, high, n) for (low, high), n in zip(bounds, (1500, 120), strict=True))
+    centres, spreads = np.meshgrid(*axes)
+    everywhere = likelihood(centres, spreads)
+    # Where many curves fit alike, the one in their middle.
+    alike = everywhere >= everywhere.max() - 1e-3
+    best = np.array([centres[alike].mean(), spreads[alike].mean()])
+    if everywhere.max() < -1e-3:
+        best = optimize.minimize(
+            lambda own: -likelihood(*own), best, method="Nelder-Mead", bounds=bounds
+        ).x
+    near = everywhere >= likelihood(*best) - _DROP
+    centres, spreads = np.r_[best[0], centres[near]], np.exp(np.r_[best[1], spreads[near]])
+    values = np.linspace(0, 1.1 * levels.max(), _POINTS + 1)[1:]
+    curves = special.ndtr((np.log(values) - centres[:, None]) / spreads[:, None])
+    return {
+        "median": float(np.exp(best[0])),
+        "median_interval": np.exp([centres.min(), centres.max()]).tolist(),
+        "dispersion": float(spreads[0]),
+        "values": values.tolist(),
+        "p": curves[0].tolist(),
+        "low": curves.min(axis=0).tolist(),
+        "high": curves.max(axis=0).tolist(),
+    }
+
+
+def influence(values: list[Any], outcome: Floats) -> dict[str, Any]:
+    """The share of the outcome's variance that one input explains, less what chance would."""
+    numeric = all(isinstance(own, int | float) and not isinstance(own, bool) for own in values)
+    group = np.unique([own if numeric else str(own) for own in values], return_inverse=True)[1]
+    most, trend = int(np.clip(len(values) ** 0.5, 2, 12)), 0.0
+    if numeric:
+        trend = float(np.sign(np.cov(group, outcome)[0, 1]))
+        group = group * most // (group.max() + 1) if group.max() >= most else group
+    counts, spread = np.bincount(group), outcome - outcome.mean()
+    within = ((spread - (np.bincount(group, spread) / counts)[group]) ** 2).sum()
+    free = len(values) - len(counts)
+    share = 1 - within / free / spread.var(ddof=1) if free else 0.0
+    return {"share": max(float(share), 0.0), "trend": int(trend)}

@@ -1,0 +1,221 @@
+"""A study's page."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+import tomli_w
+
+from ..model.arrays import owners
+from ..model.model import Model
+from ..model.schema import to_table
+from ..results.colours import DISTINCT, RISING, Painting, paint, weathered
+from ..results.measures import zone_outline
+from ..results.report.charts import plan_of
+from ..results.report.page import render_page
+from ..results.report.pictures import VIEW, Shown, data_uri, draw, draw_frames
+from ..results.report.plots import plot
+from ..results.run import open_run
+from .definition import Study
+from .outcomes import cell_size, covered_cells
+from .plan import Column
+from .words import chance, label, share
+
+_EDGES = (0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
+_COLUMNS = {
+    "stands, by the static check": DISTINCT[4],
+    "stands": DISTINCT[0],
+    "local collapse": DISTINCT[1],
+    "global collapse": "#b10026",
+    "no verdict": DISTINCT[3],
+}
+_TRENDS = {1: "more with a higher value", -1: "more with a lower value", 0: ""}
+_MOST_FAILURES = 30
+
+
+def make_report(
+    study: Study,
+    summary: dict[str, Any],
+    model: Model,
+    columns: list[Column],
+    debris: Iterable[dict[str, Any]],
+    folder: Path,
+) -> str:
+    """`debris` is that of each run that has a verdict."""
+    return render_page(
+        "study.html",
+        Path(__file__).parent,
+        name=Path(study.scenario).stem,
+        summary=summary,
+        curves=[own for cell in summary["fragility"] for own in _curves(study, cell)],
+        columns=columns and _columns(summary, model, columns),
+        plan=_debris(model, debris, summary["runs"] - summary["failed_runs"]),
+        tables=_tables(study, summary),
+        examples=[
+            _example(name, summary[name], folder) for name in ("typical", "worst") if summary[name]
+        ],
+        settings=tomli_w.dumps(to_table(study)),
+    )
+
+
+def _curves(study: Study, found: dict[str, Any]) -> list[dict[str, Any]]:
+    assert study.fragility
+    levels, where, plots = np.array([own["value"] for own in found["levels"]]), found["values"], []
+    for kind, key, title in (("local", "p_collapse", "Any"), ("global", "p_global", "Global")):
+        seen = np.array([own[key] for own in found["levels"]], float)
+        lines = {"share of the runs": (levels[seen >= 0], 100 * seen[seen >= 0])}
+        if curve := found[kind]:
+            x = np.array(curve["values"])
+            lines["fitted"] = x, 100 * np.array(curve["p"])
+            lines["95% band"] = np.r_[x, x[::-1]], 100 * np.r_[curve["low"], curve["high"][::-1]]
+        if (seen >= 0).any():
+            told = "".join(f", {label(own)}" for own in where.values())
+            plots.append(
+                chart := plot(f"{title} collapse (%){told}", lines, study.fragility.key, top=100)
+            )
+            for line, style in zip(chart["lines"], ("dots", "", "area"), strict=False):
+                line["style"] = style
+    return plots
+
+
+def _columns(summary: dict[str, Any], model: Model, columns: list[Column]) -> dict[str, Any]:
+    """With all that stands above them cut away."""
+    names, structure = list(_COLUMNS), model.structure
+    bands, marks = np.full(len(structure), len(names)), []
+    for column, found in zip(columns, summary["columns"], strict=True):
+        verdict = names[0] if found["screened"] else found["verdict"]
+        bands[column.elements] = band = names.index(verdict) if verdict in names else len(names) - 1
+        x, y, _ = found["point_m"] - structure.origin
+        marks.append((x, -y, _COLUMNS[names[band]], f"{column.name}: {verdict}"))
+    low, high = structure.bounds()
+    chosen = bands < len(names)
+    below = chosen | (high[:, 2] <= low[chosen, 2].max() + 0.05)
+    cut = structure.take(below := np.flatnonzero(below))
+    element = below[owners(cut.triangle_start)]
+    painting = Painting("", [*names, ""], [*_COLUMNS.values(), "#d8d8d4"], bands[None])
+    shown = Shown(cut.vertices, cut.triangles, element, element, painting)
+    outline = shapely.multipoints(structure.vertices[:, :2]).convex_hull
+    return {
+        "uri": data_uri(draw([shown], cut.vertices, VIEW)[0]),
+        "legend": [
+            (colour, name) for k, (name, colour) in enumerate(_COLUMNS.items()) if k in bands
+        ],
+        "plan": plan_of(np.full((1, 1), -1), np.zeros(2), 1e-3, outline, []) | {"marks": marks},
+    }
+
+
+def _debris(model: Model, debris: Iterable[dict[str, Any]], runs: int) -> dict[str, Any] | None:
+    cell, origin, counts = cell_size(model.structure), model.structure.origin, Counter[Any]()
+    for own in debris:
+        counts.update(map(tuple, covered_cells(own, cell, origin).tolist()))
+    if not counts:
+        return None
+    cells = np.array(list(counts))
+    bands = np.full(np.ptp(cells, axis=0) + 1, -1)
+    bands[*(cells - cells.min(axis=0)).T] = (
+        np.searchsorted(_EDGES, np.divide([*counts.values()], runs)) - 1
+    )
+    held = model.groups.support
+    building = model.structure.vertices[(~held | held.all())[owners(model.structure.vertex_start)]]
+    zones = [(own.name, zone_outline(own, origin)) for own in model.scenario.zone]
+    plan = plan_of(
+        bands,
+        cell * cells.min(axis=0),
+        cell,
+        shapely.multipoints(building[:, :2]).convex_hull,
+        zones,
+    )
+    labels = [f"{share(low)} to {share(high)}" for low, high in pairwise(_EDGES)]
+    return plan | {"legend": list(zip(RISING, labels, strict=True))}
+
+
+def _tables(study: Study, summary: dict[str, Any]) -> list[tuple[str, str, Any, Any]]:
+    keys, heads = [own.key for own in study.sweep], ("Runs", "Any collapse", "Global collapse")
+
+    def chances(own: dict[str, Any]) -> tuple[str, ...]:
+        if own["runs"] == 1 and not own["failed_runs"]:
+            return "1", *("yes" if own[key] else "no" for key in ("p_collapse", "p_global"))
+        return f"{own['runs']:,}", chance(own, "p_collapse"), chance(own, "p_global")
+
+    def number(value: float | None, form: str) -> str:
+        return "" if value is None else form.format(value)
+
+    worst_first = sorted(
+        summary["columns"],
+        key=lambda own: (-(own["fallen_mass_fraction"] or 0), -(own["utilisation"] or 0)),
+    )
+    return [
+        (
+            "Each column",
+            "Utilisation is the static check's, with twice the change of each force.",
+            ("Column", "Without it", "Fallen mass", "Utilisation", *heads[:2]),
+            [
+                (
+                    own["name"],
+                    own["verdict"] + ", by the static check" * own["screened"],
+                    number(own["fallen_mass_fraction"], "{:.1%}"),
+                    number(own["utilisation"], "{:.2f}"),
+                    *chances(own)[:2],
+                )
+                for own in worst_first
+            ],
+        ),
+        (
+            "The sweep",
+            "",
+            (*keys, *heads),
+            [
+                (*map(label, own["values"].values()), *chances(own))
+                for own in summary["sweep"]
+                if not study.threshold
+            ],
+        ),
+        (
+            "Each level",
+            "",
+            (*keys, study.fragility and study.fragility.key, *heads),
+            [
+                (*map(label, (*cell["values"].values(), own["value"])), *chances(own))
+                for cell in summary["fragility"]
+                for own in cell["levels"]
+            ],
+        ),
+        (
+            "The inputs that matter most",
+            "The share of the outcome's variance that each explains by itself.",
+            ("Input", "Explains", "Of", "Which is"),
+            [
+                (
+                    own["key"],
+                    f"{own['share']:.0%}",
+                    own["of"],
+                    _TRENDS[own["trend"] * (own["share"] > 0.05)],
+                )
+                for own in summary["inputs"]
+            ],
+        ),
+        (
+            "Runs without a verdict",
+            "runs.csv has them all.",
+            ("Run", "Is", "Because"),
+            [tuple(own.values()) for own in summary["failures"][:_MOST_FAILURES]],
+        ),
+    ]
+
+
+def _example(name: str, found: dict[str, Any], folder: Path) -> dict[str, Any]:
+    picture = None
+    if found["folder"]:
+        run = open_run(folder / found["folder"])
+        painting = weathered(run, paint(run, "material", [run.last]))
+        picture = data_uri(draw_frames(run, [run.last], [painting])[0])
+    values = [(key, label(own)) for key, own in found["values"].items()]
+    return found | {
+        "name": name,
+        "uri": picture,
+        "values": values + [("without", found["column"])] * bool(found["column"]),
+    }

@@ -1,0 +1,38 @@
+"""Telling by statics that the loss of a column is harmless, which saves simulating it."""
+
+from typing import Any
+
+import numpy as np
+
+from ..model.joints import DRY
+from ..model.model import Model
+from ..model.progress import Work
+from ..pipeline.checking import STATIC_EVENTS, equilibrium
+from ..results.verdict import doubts
+from ..solver.bonds import dry_envelope, envelope_of, slight_forces, utilisation
+
+
+def screen(model: Model) -> Work[dict[str, Any]]:
+    """Has a verdict only if no joint would give way at twice the change of its forces.
+
+    That is what a sudden loss does to an elastic structure without damping.
+    """
+    if doubts(model) or {event.kind for event in model.scenario.event} - STATIC_EVENTS:
+        return {}
+    before = yield from equilibrium(model, events=False)
+    after = yield from equilibrium(model, events=True)
+    if before.failure or after.failure:
+        return {"utilisation": float(after.utilisation.max(initial=0))}
+    joints, gone = model.joints, np.append(np.isfinite(model.schedule.removed_at), False)
+    dry = (joints.kind == DRY) | before.cracked | np.isfinite(model.schedule.cut_at)
+    envelopes = envelope_of(model, joints), dry_envelope(joints)
+    jolted = 2 * after.forces - before.forces
+    shares = utilisation(*envelopes, dry, jolted, slight_forces(model.mass, joints.pairs))[0]
+    newly = (after.cracked & ~before.cracked) | (after.yielded & ~before.yielded)
+    most = np.maximum(shares, after.utilisation * ~dry * newly)[~gone[joints.pairs].any(axis=1)]
+    found: dict[str, Any] = {"utilisation": float(most.max(initial=0))}
+    if found["utilisation"] < 1 and not newly.any():
+        moved = float(np.linalg.norm(after.motion[:, :3], axis=1).max())
+        found |= {"verdict": "stands", "reason": "", "screened": True}
+        found |= {"fallen_mass_fraction": 0.0, "max_displacement_m": moved}
+    return found

@@ -1,0 +1,170 @@
+"""A study's figures, as summary.json has them. docs/studies.md defines each."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+
+from ..model.model import Model
+from .definition import FORMAT, Fragility, Study
+from .estimates import fit_fragility, influence, probability
+from .outcomes import COLLAPSES, DECIDED
+from .plan import Column, grid
+from .runner import Case
+from .threshold import Search
+
+
+def chances(cases: list[Case]) -> dict[str, Any]:
+    verdicts = Counter(case.verdict for case in cases)
+    decided = sum(verdicts[own] for own in DECIDED)
+    found: dict[str, Any] = {"runs": len(cases), "failed_runs": len(cases) - decided}
+    for name, counted in (("p_collapse", COLLAPSES), ("p_global", COLLAPSES[1:])):
+        own = probability(sum(verdicts[own] for own in counted), decided, len(cases) - decided)
+        found |= {name: own["p"], f"{name}_interval": own["interval"]}
+    return found
+
+
+def summarise(
+    study: Study, model: Model, cases: list[Case], columns: list[Column], searches: list[Search]
+) -> dict[str, Any]:
+    cells = [{own.key: cell[own.key] for own in study.sweep} for cell in grid(study)]
+    decided = [case for case in cases if case.verdict in DECIDED]
+    by_cell = [[case for case in cases if case.cell == k] for k in range(len(cells))]
+    return {
+        "format": FORMAT,
+        **chances(cases),
+        "failures": [
+            {"run": number, "verdict": case.verdict, "reason": case.outcome["reason"]}
+            for number, case in enumerate(cases, 1)
+            if case.verdict not in DECIDED
+        ],
+        "zones": [
+            _zone(zone.name, k, decided, len(cases) - len(decided))
+            for k, zone in enumerate(model.scenario.zone)
+        ],
+        "inputs": _inputs(study, decided),
+        "sweep": [
+            {"values": cell, **chances(own)}
+            for cell, own in zip(cells, by_cell, strict=True)
+            if cell
+        ],
+        "thresholds": [
+            {"values": cell, **_threshold([own for own in searches if own.start.cell == k])}
+            for k, cell in enumerate(cells)
+            if searches
+        ],
+        "fragility": [
+            {"values": cell, **_fragility(study.fragility, own)}
+            for cell, own in zip(cells, by_cell, strict=True)
+            if study.fragility
+        ],
+        "columns": [
+            _column(own, model, [c for c in cases if c.column == own.name]) for own in columns
+        ],
+        "warnings": _warnings(decided),
+    }
+
+
+def _zone(name: str, number: int, decided: list[Case], undecided: int) -> dict[str, Any]:
+    masses = np.array([sum(case.outcome.get("zones", [])[number : number + 1]) for case in decided])
+    own = probability(int((masses > 0).sum()), len(masses), undecided)
+    return {
+        "name": name,
+        "p_hit": own["p"],
+        "p_hit_interval": own["interval"],
+        "largest_mass_kg": float(masses.max(initial=0)),
+    }
+
+
+def severity(case: Case) -> tuple[float, float]:
+    return case.outcome["fallen_mass_fraction"], case.outcome["max_displacement_m"]
+
+
+def _inputs(study: Study, decided: list[Case]) -> list[dict[str, Any]]:
+    """By whether it collapses; or where that is always the same, by how far it moves."""
+    outcome, of = np.array([case.verdict in COLLAPSES for case in decided], float), "collapse"
+    if len(set(outcome)) < 2:
+        outcome, of = rankdata([severity(case)[1] for case in decided]), "displacement"
+    if study.threshold or len(decided) < 4 or not np.ptp(outcome):
+        return []
+    keys = [own.key for own in (*study.vary, *study.sweep, study.fragility) if own]
+    found = [
+        {"key": key, "of": of, **influence([case.values[key] for case in decided], outcome)}
+        for key in keys
+    ]
+    return sorted(found, key=lambda own: -own["share"])
+
+
+def _threshold(searches: list[Search]) -> dict[str, Any]:
+    ends = [(own.stands_at, own.falls_at) for own in searches if not own.reason]
+    middles = np.array(ends, float).reshape(-1, 2).mean(axis=1)
+    # Searches that found none in the range would shift these, if they were left out.
+    whole = len(ends) == len(searches)
+    return {
+        "value": float(np.median(middles)) if whole else None,
+        "range": np.percentile(middles, [5, 95]).tolist() if whole else None,
+        "searches": [
+            {"stands_at": own.stands_at, "falls_at": own.falls_at, "reason": own.reason}
+            for own in searches
+        ],
+    }
+
+
+def _fragility(asked: Fragility, cases: list[Case]) -> dict[str, Any]:
+    levels = sorted(set(asked.values))
+    stripes = [[case for case in cases if case.chosen[asked.key] == own] for own in levels]
+
+    def counts(verdicts: tuple[str, ...]) -> Any:
+        return np.array([sum(case.verdict in verdicts for case in own) for own in stripes])
+
+    return {
+        "levels": [
+            {"value": own, **chances(runs)} for own, runs in zip(levels, stripes, strict=True)
+        ],
+        "local": fit_fragility(np.array(levels), counts(COLLAPSES), counts(DECIDED)),
+        "global": fit_fragility(np.array(levels), counts(COLLAPSES[1:]), counts(DECIDED)),
+    }
+
+
+def _column(column: Column, model: Model, cases: list[Case]) -> dict[str, Any]:
+    """By its worst run. One without a verdict is worse than any that stands."""
+    order = ("stands", "inconclusive", "failed", *COLLAPSES)
+    worst = max(
+        cases,
+        key=lambda own: (order.index(own.verdict), own.outcome.get("fallen_mass_fraction", 0)),
+    )
+    centre = model.bodies.centroid[column.elements].mean(axis=0) + model.structure.origin
+    return {
+        "name": column.name,
+        "point_m": centre.tolist(),
+        "verdict": worst.verdict,
+        "fallen_mass_fraction": worst.outcome.get("fallen_mass_fraction"),
+        "utilisation": worst.outcome.get("utilisation"),
+        "screened": all(case.outcome.get("screened") for case in cases),
+        **chances(cases),
+    }
+
+
+def _warnings(decided: list[Case]) -> list[str]:
+    moving = Counter(case.verdict in COLLAPSES for case in decided if case.outcome.get("moving"))
+    return [
+        f"{moving[fell]:,} of the runs that {what} when they end, {risk}. Give the "
+        "scenario more seconds."
+        for fell, what, risk in (
+            (False, "stand still move", "and might yet fall"),
+            (True, "collapse have not come to rest", "so debris may reach farther"),
+        )
+        if moving[fell]
+    ]
+
+
+def examples(cases: list[Case]) -> dict[str, int]:
+    """The places of the median run among those with the commonest verdict, and of the worst."""
+    order = [k for k, case in enumerate(cases) if case.verdict in DECIDED]
+    if not order:
+        return {}
+    order.sort(key=lambda k: severity(cases[k]))
+    commonest = Counter(cases[k].verdict for k in order).most_common(1)[0][0]
+    alike = [k for k in order if cases[k].verdict == commonest]
+    return {"typical": alike[len(alike) // 2], "worst": order[-1]}
