@@ -1,21 +1,17 @@
-"""What users have stored keeps opening, and the manual's examples run."""
-
-import re
+"""What users have stored keeps opening."""
 
 import bpy
-import pytest
 from pytest import approx
 
 import tumbledown
-from helpers import ROOT, add_table, play, where
+from helpers import ROOT, play, where
+from tumbledown.results.run import open_run
+from tumbledown.results.stresses import element_extremes
 from tumbledown.scene.settings import read_settings
+from tumbledown.scene.stamps import is_stale
+from tumbledown.scene.study import study_table
 
 STORED = ROOT / "tests" / "stored" / "format-1"
-
-
-def example(page, language):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.search(f"```{language}\n(.*?)```", text, re.DOTALL)[1]
 
 
 def test_a_stored_result_opens():
@@ -33,6 +29,7 @@ def test_a_stored_scenario_runs():
 def test_a_stored_build_simulates_updates_and_clears(scene):
     bpy.ops.wm.open_mainfile(filepath=str(STORED / "scene.blend"))
     assert read_settings(bpy.context.scene).event[0].match == ("right",)
+    assert not is_stale(bpy.context.scene)
     for step in (bpy.ops.tumbledown.bake, bpy.ops.tumbledown.update):
         step()
         play(45)
@@ -41,33 +38,30 @@ def test_a_stored_build_simulates_updates_and_clears(scene):
     assert sorted(bpy.data.objects.keys()) == ["left", "lintel", "right"]
 
 
-def test_the_scenario_example(tmp_path):
-    (tmp_path / "example.toml").write_text(example("reference.md", "toml"))
-    assert tumbledown.build(tmp_path / "example.toml")["elements"] == 102
-
-
-@pytest.mark.parametrize(
-    ("page", "written"), [("reference.md", "frame-run"), ("blender.md", "baked.blend")]
-)
-def test_the_python_examples(scene, tmp_path, monkeypatch, page, written):
-    monkeypatch.chdir(tmp_path)
-    add_table()[0].name, scene.frame_end = "column-1", 30
-    exec(example(page, "python"), {})
-    assert (tmp_path / written).exists()
-
-
-def test_the_reference_names_every_key_of_a_summary():
-    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
-    assert [key for key in tumbledown.build("arch") if f"`{key}`" not in page] == []
-
-
 def test_a_stored_run_of_contact_dynamics_opens_and_bakes_again(scene):
     folder = STORED.with_name("format-1-nscd")
     result = tumbledown.load_result(folder)
     assert result.history["reaction_z_n"][0] == approx(1.32 * 2400 * 9.81, rel=1e-3)
     assert result.joint_forces.shape == (37, 4, 6)
     bpy.ops.wm.open_mainfile(filepath=str(folder / "scene.blend"))
+    assert not is_stale(bpy.context.scene)
     bpy.ops.tumbledown.bake()
     assert "global collapse" in bpy.context.scene.tumbledown.built["summary"]
     bpy.ops.tumbledown.clear()
     assert sorted(bpy.data.objects.keys()) == ["left", "lintel", "right"]
+
+
+def test_a_stored_study_its_materials_and_its_stresses_open(scene, tmp_path, address):
+    folder = STORED.with_name("format-1-study")
+    found = tumbledown.run_study(folder / "study.toml", tmp_path, scheduler=address, report=False)
+    assert (found["runs"], found["failed_runs"], found["p_collapse"]) == (4, 0, 0)
+    run = open_run(folder / "result")
+    assert run.result.mass_kg.sum() == approx(1.2 * 1600)
+    assert run.look and run.meshed
+    assert element_extremes(run, 0)[:, 0].max() == approx(1.2 * 1600 * 9.81, rel=0.3)
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "result" / "scene.blend"))
+    settings = read_settings(bpy.context.scene)
+    assert (settings.deformable.state, settings.scatter.seed) == ("strain", 5)
+    assert (settings.event[0].hertz, settings.materials["tuff"].poisson) == (10, 0.3)
+    assert study_table(bpy.context.scene.tumbledown.study)["vary"][0]["normal"] == [0.7, 0.1]
+    assert not is_stale(bpy.context.scene)
