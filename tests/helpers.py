@@ -10,6 +10,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import tumbledown
+from tumbledown.geometry.booleans import to_solid
+from tumbledown.geometry.boxes import overlapping
 from tumbledown.geometry.solids import BOX_QUADS, box
 from tumbledown.model.progress import finish
 from tumbledown.model.scenario import Scenario
@@ -90,13 +92,20 @@ def add_box(name, low, high):
     return item
 
 
+# Two posts under a lintel, too long to stay up on one.
+TABLE = {
+    "left": ((0, 0, 0), (0.3, 0.3, 2)),
+    "right": ((7.7, 0, 0), (8, 0.3, 2)),
+    "lintel": ((0, 0, 2), (8, 0.3, 2.4)),
+}
+
+
 def add_table():
-    """Two posts under a lintel, too long to stay up on one."""
-    return [
-        add_box("left", (0, 0, 0), (0.3, 0.3, 2)),
-        add_box("right", (7.7, 0, 0), (8, 0.3, 2)),
-        add_box("lintel", (0, 0, 2), (8, 0.3, 2.4)),
-    ]
+    return [add_box(name, *corners) for name, corners in TABLE.items()]
+
+
+def table_meshes():
+    return {name: box(*corners) for name, corners in TABLE.items()}
 
 
 def play(last):
@@ -126,11 +135,11 @@ def travel(result, name):
     return np.asarray(own[-1] - own[0], float)
 
 
-def engine_of(structure, frame=0.01, shaking=None, **keys):
+def engine_of(structure, frame=0.01, **keys):
     """The contact dynamics engine alone, in static equilibrium."""
     from tumbledown.solver.nscd.engine import start
 
-    return finish(start(model_of(structure, **keys), frame, shaking))
+    return finish(start(model_of(structure, **keys), frame))
 
 
 def frames_of(engine, seconds):
@@ -153,3 +162,15 @@ def farthest(frames):
 
 
 NASTY = ("=cmd|'/c calc'!A1", '</script><img src=x onerror="window.hacked=1">Ж')
+
+
+def assert_tight(model, gap=2.1e-3):
+    """No block floats or overlaps another, and none had to be mended."""
+    assert (model.structure.warnings, model.structure.unread) == ([], [])
+    assert model.standing.all()
+    assert np.abs(model.contacts.gap).max() < gap
+    rows = np.linspace(0, len(model.structure) - 1, 400).astype(int)
+    solids = [to_solid(model.structure.mesh(k)) for k in range(len(model.structure))]
+    near = overlapping(*model.structure.bounds())
+    near = near[np.isin(near[:, 0], rows)]
+    assert max((solids[a] ^ solids[b]).volume() for a, b in near) < 1e-7

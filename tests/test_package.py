@@ -4,6 +4,7 @@ import sys
 import tomllib
 
 from helpers import ROOT
+from tumbledown.model.limits import VERSION
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 PACKAGES = PROJECT["tool"]["setuptools"]["packages"]
@@ -36,7 +37,7 @@ def test_imports_are_relative_because_blender_renames_the_package():
 
 def test_the_manifest_has_the_packages_version():
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
-    assert manifest["version"] == PROJECT["project"]["version"]
+    assert manifest["version"] == PROJECT["project"]["version"] == VERSION
 
 
 def test_enabling_the_add_on_imports_nothing_heavy():

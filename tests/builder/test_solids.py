@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 from manifold3d import Manifold
 from pytest import approx
 
-from helpers import SKEW, model_of, moved, solid
+from helpers import SKEW, model_of, moved, solid, table_meshes
 from tumbledown import InputError
 from tumbledown.builder.colliders import make_colliders
 from tumbledown.geometry.solids import CORNERS, box
 from tumbledown.model.progress import finish
 from tumbledown.model.structure import Mesh
 from tumbledown.presets.masonry import arch, brick_wall
+from tumbledown.results.verdict import doubts
 
 BLOCK = box((0, 0, 0), (3, 2, 1))
 
@@ -48,6 +49,12 @@ def test_a_sheet_is_named_and_never_weighed():
     assert model_of({"block": BLOCK, "sheet": sheet}).structure.unread == ["sheet: it is flat"]
     with pytest.raises(InputError, match=r"sheet: it is flat.*thickness"):
         model_of({"sheet": sheet})
+
+
+def test_a_floor_plane_casts_no_doubt_on_the_verdict():
+    floor = Mesh(np.array([(-9.0, -9, 0), (9, -9, 0), (0, 9, 0)]), np.array([(0, 1, 2)]))
+    assert doubts(model_of(table_meshes() | {"floor": floor})) == []
+    assert doubts(model_of(table_meshes() | {"roof": moved(floor, shift=(0, 0, 2.4))})) != []
 
 
 def test_a_cavity_stays_in_its_solid():

@@ -141,3 +141,13 @@ def test_free_fall_has_no_drag(tmp_path):
     )
     assert travel(result, "beam")[2] == pytest.approx(-G * 1.6**2 / 2, rel=3e-3)
     assert result.summary["joints_broken"] == 0
+
+
+@pytest.mark.parametrize("load", [0.9, 1.1])
+@pytest.mark.parametrize(("mode", "turn", "key", "stress"), [CASES[k] for k in (0, 1, 6)])
+def test_grouped_thresholds_keep_the_weakest_force_and_moment(
+    tmp_path, mode, turn, key, stress, load
+):
+    meshes = {"wall": moved(WALL, turn), "beam": moved(BEAM, turn)}
+    summary = held(tmp_path, meshes, {key: stress / load / 1e6}, thresholds="grouped").summary
+    assert (summary["constraints"], summary["joints_broken"]) == (3, load > 1)

@@ -169,3 +169,11 @@ def test_a_preset_comes_back_from_ifc_as_the_same_model(tmp_path):
     assert theirs.structure.names.tolist() == ours.structure.names.tolist()
     assert theirs.joints.pairs.tolist() == ours.joints.pairs.tolist()
     assert np.sort(theirs.joints.capacity) == approx(np.sort(ours.joints.capacity), rel=0.005)
+
+
+def test_a_lost_line_is_not_passed_over_in_silence(tmp_path):
+    tumbledown.export("pier", path := tmp_path / "pier.ifc")
+    lines = path.read_text().splitlines()
+    lines.remove(next(own for own in lines if "IFCLOCALPLACEMENT" in own))
+    path.write_text("\n".join(lines))
+    assert "pier.ifc is damaged" in tumbledown.check(path)["warnings"][0]

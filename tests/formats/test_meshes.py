@@ -9,6 +9,7 @@ from ezdxf.render import forms
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from trimesh import Trimesh
 
 import tumbledown
 from helpers import add_table, model_of, write_obj
@@ -80,10 +81,12 @@ def test_scale_and_up(tmp_path):
     assert np.ptp(structure.vertices, axis=0) == approx((1, 2, 3))
 
 
+@pytest.mark.parametrize("name", ["pair.obj", "pair.stl"])
 @given(st.data())
-def test_a_damaged_obj_is_read_or_refused_but_never_crashes(tmp_path, data):
-    path = write_obj(tmp_path / "pair.obj", PAIR)
-    text = path.read_text(encoding="utf-8")
+def test_a_damaged_text_is_read_or_refused_but_never_crashes(tmp_path, name, data):
+    text = write_obj(path := tmp_path / name, PAIR).read_text(encoding="utf-8")
+    if name.endswith("stl"):
+        text = "".join(Trimesh(*own).export(file_type="stl_ascii") + "\n" for own in PAIR.values())
     cut = data.draw(st.integers(0, len(text)))
     insert = data.draw(st.sampled_from(["", "nan", "-", " 99", "\nf 1 2\n", "\no\n", "e999", "0 "]))
     path.write_text(
@@ -93,7 +96,7 @@ def test_a_damaged_obj_is_read_or_refused_but_never_crashes(tmp_path, data):
     try:
         volume = model_of(read(path)).bodies.volume
     except InputError as error:
-        assert "pair.obj" in str(error) or "encloses" in str(error)
+        assert name in str(error) or "encloses" in str(error)
     else:
         assert (volume > 0).all()
 

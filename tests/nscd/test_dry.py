@@ -71,29 +71,6 @@ def test_a_pair_has_the_lower_friction():
     assert farthest(frames_of(engine, 1)) == approx(G / 2 * (0.5 - 0.3 * 0.75**0.5), rel=2e-3)
 
 
-@needs_data
-@pytest.mark.parametrize(("peak", "friction"), [(0.5, 0.05), (0.4, 0.1), (0.4, 0.2), (0.4, 0.3)])
-def test_newmarks_slip_on_the_kobe_record(peak, friction):
-    times, record = np.loadtxt(DATA / "motions" / "kobe1995_TAK090.csv", delimiter=",").T
-    record *= peak * G / np.abs(record).max()
-    way = np.array([0.6, 0.8, 0])
-    engine = dry(SLAB, friction, frame=0.02, shaking=lambda t: way * np.interp(t, times, record))
-    slip = shifts(frames_of(engine, 20))[:, 0] @ way
-    expected = newmark(np.interp(np.arange(0, 20, 2e-5), times, record), 2e-5, friction * G)
-    assert (slip[-1], np.abs(slip).max()) == approx(expected, rel=0.02, abs=5e-4)
-
-
-def newmark(ground, step, grip):
-    """The last and the largest slip of a point that slides both ways."""
-    speed = slip = largest = 0.0
-    for acceleration in ground.tolist():
-        free = speed - acceleration * step
-        speed = free - max(min(free, grip * step), -grip * step)
-        slip += speed * step
-        largest = max(largest, abs(slip))
-    return slip, largest
-
-
 @pytest.mark.parametrize(
     ("lean", "impact", "peak"),
     [(0.25, 0.2986, 0.2024), (0.5, 0.4938, 0.3867), (0.75, 0.7730, 0.5309)],

@@ -2,42 +2,13 @@
 
 import io
 import json
-import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 import tumbledown
 from helpers import NASTY, command
-
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-
-
-@pytest.fixture
-def visit():
-    if not CHROMIUM:
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as driver:
-        browser = driver.chromium.launch(
-            executable_path=CHROMIUM, args=["--enable-unsafe-swiftshader"]
-        )
-        page, faults = browser.new_page(offline=True), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda note: note.type == "error" and faults.append(note.text))
-        page.on(
-            "request", lambda asked: asked.url[:5] in ("file:", "data:") or faults.append(asked)
-        )
-
-        def open_report(folder):
-            page.goto((folder / "report.html").as_uri())
-            page.wait_for_selector("canvas[data-ready]")
-            return page
-
-        yield open_report
-        browser.close()
-    assert faults == []
 
 
 def drawn(page):
@@ -69,7 +40,7 @@ def test_the_page_leads_with_the_verdict_and_keeps_names_as_text(fallen, visit):
     page = visit(fallen.folder)
     assert page.inner_text("body").startswith("<i>gate collapses: ")
     page.select_option("#colouring", label="Group")
-    assert page.inner_text("#legend") == page.text_content("#plan text") == NASTY[1]
+    assert page.inner_text("#legend") == page.text_content(".plan text") == NASTY[1]
     assert all(name in page.inner_text("body") for name in NASTY)
     assert page.locator("img").count() == 2
     assert page.evaluate("[...document.images].every(i => i.naturalWidth) && !window.hacked")
@@ -100,3 +71,24 @@ def test_the_command_writes_a_report_that_a_run_left_out(tmp_path):
     done = command("report", tmp_path / "nothing")
     assert done.returncode == 2
     assert "holds no whole result" in done.stderr
+
+
+def test_a_comparison_tells_what_a_change_prevents(fallen, visit, tmp_path):
+    sound = tumbledown.run(
+        fallen.folder / "settings.toml", tmp_path / "<b>sound", seconds=0.1, report=False
+    )
+    done = command("compare", fallen.folder, sound.folder, "-o", tmp_path / "both.html", "--json")
+    found = json.loads(done.stdout)
+    assert found["runs"][1]["prevented_kg"] == pytest.approx(
+        fallen.mass_kg[fallen.counted]
+        @ (
+            np.linalg.norm(fallen.positions_m[-1] - fallen.positions_m[0], axis=1)[fallen.counted]
+            > 0.24
+        )
+    )
+    assert found["runs"][0]["fallen_kg"] > 2303  # the lintel
+    assert found["differences"] == {"seconds": [2, 0.1]}
+    page = visit(tmp_path, "both.html")
+    assert "<b>sound stands: it keeps" in page.inner_text("ul")
+    assert page.evaluate("window.hacked") is None
+    assert command("compare", fallen.folder, fallen.folder).returncode == 2

@@ -29,6 +29,7 @@ group = [{name = "slabs", match = "slab*", material = "timber", joints = "hinge"
 joint = [{between = ["slabs", "default"], material = "brick", tension_kn = 0, bending_knm = 2.5}]
 load = [{match = "slab*", use = "office", live_share = 0.5}, {match = "*", dead_kn_m2 = 1}]
 zone = [{name = "street", outline_m = [[10, 0], [12.5, 0], [12, 9]], height_m = 3}]
+scatter = {strength_cov = 0.1, seed = 3}
 nscd = {step_s = 0.0005, sleep = false}
 event = [
     {kind = "remove", match = ["slab-1-1"], at_s = 1, order = "-x"},
@@ -37,6 +38,11 @@ event = [
     {kind = "move", match = "column-1-A1", by_m = [0, 0.1, 0]},
     {kind = "push", match = "slab-2-1", over_s = 1},
     {kind = "strike", match = "slab-3-1"},
+    {kind = "shake", record = "record.csv", components = ["1"], peak_g = 0.1, baseline = "never"},
+    {kind = "sine", over_s = 1, hertz = 3},
+    {kind = "pulse", over_s = 0.2, shape = "sine"},
+    {kind = "quake", over_s = 2, seed = 4, acceleration_m_s2 = [0, 1, 2]},
+    {kind = "blast", charge_kg = 5},
 ]
 
 [materials.mine]
@@ -87,6 +93,7 @@ def draw():
 @pytest.fixture
 def everything(scene, tmp_path):
     (tmp_path / "all.toml").write_text(EVERYTHING)
+    (tmp_path / "record.csv").write_text("time,acc (g)\n0,0\n0.1,1\n0.2,0\n")
     bpy.ops.tumbledown.load_scenario(filepath=str(tmp_path / "all.toml"))
     return tmp_path / "all.toml"
 
@@ -118,6 +125,8 @@ def test_every_setting_is_in_the_panel(everything):
     bpy.context.scene.tumbledown.search.pattern = "voronoi"
     bpy.context.scene.tumbledown.engine, bpy.context.scene.tumbledown.search.plane = "nscd", "y"
     bpy.context.scene.tumbledown.results.folder = "somewhere"
+    bpy.context.scene.tumbledown.deformable.match = "*"
+    bpy.ops.tumbledown.add_entry(where="vary")
     assert settings - drawn - draw() == {("TumbledownSettings", "format")}
 
 
@@ -147,6 +156,7 @@ def test_a_scenario_goes_through_the_panel_unchanged(everything, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "tower.blend"))
     bpy.ops.tumbledown.save_scenario(filepath=str(saved := tmp_path / "out" / "saved.toml"))
     assert read_scenario(saved)["source"] == "../tower.blend"
+    assert read_scenario(saved)["event"][6]["record"] == ["../record.csv"]
     bpy.ops.tumbledown.add_preset(preset="arch")
     assert read_settings(bpy.context.scene) != loaded
     bpy.ops.tumbledown.load_scenario(filepath=str(saved))
@@ -162,9 +172,46 @@ def test_a_preset_keeps_its_basement_when_it_is_centred(scene):
     assert top - read_settings(scene).search.ground_level_m == pytest.approx(62, abs=0.3)
 
 
+def test_the_panel_shows_a_motion_until_it_changes(scene):
+    event = scene.tumbledown.event.add()
+    event.kind = "sine"
+    bpy.ops.tumbledown.show_motion()
+    assert {"Arias (m/s)", "2.16", "3.50"} <= draw()  # pi / 2g x 9 / 2 x 3 s, from 0.5 s
+    assert bpy.data.images["Tumbledown motion"].size[0] > 1000
+    event.hertz = 1
+    assert "2.16" not in draw()
+
+
+def test_a_part_is_added_at_the_cursor_and_leaves_the_settings(scene):
+    scene.cursor.location = 10, 0, 1
+    bpy.ops.tumbledown.add_preset(preset="pier", parameters="height_m=1.2; block_m=2", as_part=True)
+    places = [own.location[:] for own in scene.objects]
+    assert places == [pytest.approx((10, 0, z)) for z in (1.3, 1.9)]
+    assert read_settings(scene).joints == "fixed"
+
+
 def test_disabling_leaves_nothing_registered(scene):
     tumbledown.unregister()
     assert not hasattr(bpy.types.Scene, "tumbledown")
     assert not any(own.is_registered for own in (*addon.CLASSES, *properties.CLASSES))
     assert not [h for h in bpy.app.handlers.frame_change_post if "tumbledown" in h.__module__]
     tumbledown.register()
+
+
+def test_one_click_gives_a_material_and_bakes_are_compared(scene, tmp_path):
+    lintel = add_table()[2]
+    scene.tumbledown.engine, scene.tumbledown.results.output, scene.frame_end = (
+        "nscd",
+        str(tmp_path),
+        25,
+    )
+    for name, density in (("great-wall-Earth", 1900), ("great-wall-Stone", 2515)):
+        lintel.select_set(True)
+        bpy.ops.tumbledown.apply_material(material=name)
+        lintel.select_set(False)
+        bpy.ops.tumbledown.build()
+        bpy.ops.tumbledown.bake()
+        assert max(tumbledown.load_result(tmp_path).mass_kg) == pytest.approx(0.96 * density)
+        bpy.ops.tumbledown.clear()
+    bpy.ops.tumbledown.compare(filepath=str(tmp_path / "both"))
+    assert "great-wall-earth" in (tmp_path / "both.html").read_text(encoding="utf-8")

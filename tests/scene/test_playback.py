@@ -163,13 +163,13 @@ def test_the_looks_survive(scene):
 def test_a_saved_run_plays_without_the_add_on(tmp_path):
     result = tumbledown.run("frame-collapse", tmp_path, engine="nscd", seconds=2)
     script = (
-        "import bpy, sys; bpy.ops.wm.open_mainfile(filepath='scene.blend'); "
+        "import bpy, sys; bpy.ops.wm.open_mainfile(filepath=sys.argv[1]); "
         "bpy.context.scene.frame_set(51); graph = bpy.context.evaluated_depsgraph_get(); "
         "mesh = bpy.data.objects['Tumbledown playback'].evaluated_get(graph).data; "
         "print('height', sum(v.co.z for v in mesh.vertices) / len(mesh.vertices), flush=True)"
     )
     done = subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+        [sys.executable, "-c", script, tmp_path / "scene.blend"], capture_output=True, text=True
     )
     height = float(done.stdout.split("height")[1].split()[0])
     assert height == approx(result.positions_m[-1, :, 2].mean(), abs=1e-4)
