@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rivals import DENSITY, FRICTION, OMEGA, G
+from environments import environment
+from rivals import DENSITY, FRICTION, G
 
 import tumbledown
 from tumbledown.formats.structures import read_structure
@@ -26,13 +27,15 @@ from tumbledown.model.schema import from_table
 from tumbledown.model.structure import Structure
 from tumbledown.model.threads import THREADS
 from tumbledown.pipeline.join import join, survey
+from tumbledown.presets.aqueduct import Aqueduct
+from tumbledown.presets.arena import Arena
 from tumbledown.presets.masonry import brick_wall
 from tumbledown.solver.nscd.engine import Engine, start
 from tumbledown.solver.nscd.sweeps import sweep_by_batch, sweep_by_lane
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV, DATA = ROOT / ".venv-rivals", ROOT.parent / "shared" / "data"
-SHAKE = 0.5  # g
+SHAKE, GENTLE = 0.5, 3 / G  # g; the second for the monuments
 # Bricks a course and courses; and the rivals that finish a window in minutes, at rest and shaken.
 WALLS = {
     (5, 6): ("lmgc90 jolt mujoco bullet", "lmgc90 jolt mujoco bullet"),
@@ -41,15 +44,18 @@ WALLS = {
 }
 
 
-def engine_of(structure: Structure, shake: float = 0, threads: int = 1, **keys: Any) -> Engine:
+def engine_of(
+    structure: Structure, shake: float = 0, threads: int = 1, frame: float = 0.01, **keys: Any
+) -> Engine:
     THREADS.set(threads)
     stone = {"base": "stone-masonry", "density_kg_m3": DENSITY, "friction": FRICTION}
     keys = {"joints": "dry", "material": "s", "materials": {"s": stone}, **keys}
     keys["nscd"] = {"sleep": False, **keys.get("nscd", {})}
+    if shake:
+        keys["event"] = [{"kind": "sine", "over_s": 10, "acceleration_m_s2": [shake * G, 0, 0]}]
     scenario = from_table(Scenario, keys, "benchmark")
     model = join(finish(survey(structure, scenario)), scenario)
-    shaking = (lambda t: np.array([shake * G * np.cos(OMEGA * t), 0, 0])) if shake else None
-    return finish(start(model, 0.01, shaking))
+    return finish(start(model, frame))
 
 
 def timed(
@@ -66,7 +72,8 @@ def timed(
     return (marks[1] - marks[0]) / (window[1] - window[0]), float(moved)
 
 
-def rival(name: str, structure: Structure, held: list[str], **job: Any) -> tuple[float, float]:
+def rival(name: str, structure: Structure, held: list[str], **job: Any) -> tuple[float, ...]:
+    """As `timed`, and where the window ended: sooner, if a `budget_s` was spent."""
     meshes = [(structure.mesh(k), own in held) for k, own in enumerate(structure.names)]
     if not held:
         reach = np.abs(structure.vertices).max() + 3
@@ -85,10 +92,7 @@ def rival(name: str, structure: Structure, held: list[str], **job: Any) -> tuple
 
 def install_rivals(python: str) -> None:
     if not (VENV / "installed").exists():
-        uv = next(path for path in (ROOT / ".venv-uv").glob("*/uv*") if path.stem == "uv")
-        subprocess.run([uv, "venv", "-q", "--clear", "-p", python, VENV], check=True)
-        install = [str(uv), "pip", "install", "-q", "-p", str(VENV), "--group", "rivals"]
-        subprocess.run(install, check=True, cwd=ROOT)
+        environment(VENV, "--group", "rivals", python=python)
         (VENV / "installed").touch()
 
 
@@ -97,11 +101,13 @@ def walls() -> None:
         wall = brick_wall(*size)
         for shake, names in zip((0, SHAKE), rivals, strict=True):
             window = (0.5, 1.0) if shake else (0.1, 0.3)
-            found = {"tumbledown": timed(engine_of(wall, shake), window)}
+            found: dict[str, tuple[float, ...]] = {
+                "tumbledown": timed(engine_of(wall, shake), window)
+            }
             if shake and len(wall) < 1000:
                 exact = {"tolerance": 1e-6, "most_sweeps": 2000}
                 found["converged"] = timed(engine_of(wall, shake, nscd=exact), window)
-            found |= {n: rival(n, wall, [], shake=shake, window=window) for n in names.split()}
+            found |= {n: rival(n, wall, [], shake=shake, window=window)[:2] for n in names.split()}
             print(f"{len(wall):,} blocks at {shake} g, from {window[0]} to {window[1]} s")
             for name, (cost, moved) in found.items():
                 ratio = cost / found["tumbledown"][0]
@@ -113,7 +119,7 @@ def vaults() -> None:
     for name in ("blocks/crossvault.obj", "blocks/dome.obj"):
         structure, held = finish(read_structure(DATA / name)), facts[name]["supports"]
         ours = timed(engine_of(structure, supports=held), (0, 0.3))
-        theirs = rival("lmgc90", structure, held, shake=0, window=(0, 0.3), alert=0.01)
+        theirs = rival("lmgc90", structure, held, shake=0, window=(0, 0.3), alert=0.01)[:2]
         for engine, (cost, moved) in (("tumbledown", ours), ("lmgc90", theirs)):
             print(f"{name}, 0.3 s: {engine:11}{cost:9.2f} s/s {1e3 * moved:9.3f} mm moved")
 
@@ -152,6 +158,55 @@ def growth() -> None:
     print(f"{found[1] / found[0]:.1f} times; at most {peak:.2f} GB, the builder included")
 
 
+def aqueduct() -> None:
+    """One arch in larger blocks, shaken along its length. LMGC90 cannot finish more."""
+    for block in (1.2, 0.8):
+        structure = Aqueduct(arches=1, block_m=block).structure()
+        *theirs, end = rival("lmgc90", structure, [], shake=GENTLE, window=(0, 0.5), budget_s=45)
+        ours = timed(engine_of(structure, GENTLE, frame=1e-3), (0, end))
+        print(f"{len(structure):,} blocks, for the {end:.3f} s that LMGC90 does in 45 s")
+        for engine, (cost, moved) in (("tumbledown", ours), ("lmgc90", theirs)):
+            ratio = cost / ours[0]
+            print(f"  {engine:11}{cost:9.2f} s/s {ratio:8.1f} times {1e3 * moved:9.4f} mm moved")
+
+
+def arena() -> None:
+    """From the parameters to half a second of shaking."""
+    took = []
+    for design in (Arena(), Arena(bays=60)):
+        before, keys = time.process_time(), {"supports": design.settings()["supports"]}
+        engine = engine_of(design.structure(), GENTLE, **keys)
+        cost = timed(engine, (0, 0.5))[0]
+        took.append((time.process_time() - before, cost))
+        print(f"{len(engine.model.structure):,} blocks: {took[-1][0]:.0f} s in all, {cost:.1f} s/s")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"{np.divide(took[1], took[0]).round(1)} times; at most {peak:.2f} GB")
+
+
+def deformable() -> None:
+    """The paper's three seconds, with the start; then one block in 3D."""
+    spent = []
+    with tempfile.TemporaryDirectory() as folder:
+        for match, seconds in (([], 0.04), (["*"], 0.04), ([], 3), (["*"], 3)):  # two compile
+            keys: dict[str, Any] = {
+                "deformable": {"match": match},
+                "seconds": seconds,
+                "threads": 1,
+            }
+            took = tumbledown.run("arles-aqueduct-deformable", folder, report=False, **keys)
+            spent.append(
+                sum(took.summary["timings_s"][key] for key in ("builder", "start", "simulate"))
+            )
+        print(
+            f"rigid {spent[2]:.1f} s, deformable {spent[3]:.1f} s: {spent[3] / spent[2]:.1f} times"
+        )
+        keys = {"parameters": {"motion": "phases"}, "seconds": 3, "threads": 1}
+        result = tumbledown.run("arles-aqueduct", folder, report=False, **keys)
+        second = result.summary["timings_s"]["simulate"] / 3
+        look = sum(tumbledown.stress(result, report=False)["timings_s"].values())
+        print(f"a second in 3D {second:.1f} s, one block {look:.1f} s: {look / second:.2f}")
+
+
 def high_rise() -> None:
     THREADS.set(None)
     took = {}
@@ -165,14 +220,17 @@ def high_rise() -> None:
 
 
 def main() -> None:
-    parts = {own.__name__: own for own in (walls, vectors, threads, growth, vaults, high_rise)}
+    parts = {
+        own.__name__: own
+        for own in (walls, vectors, threads, growth, vaults, aqueduct, arena, deformable, high_rise)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default: the first four")
     parser.add_argument("--python", default=">=3.12,<3.14", help="the Python for the rivals")
     options = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     for name in options.parts or list(parts)[:4]:
-        if name in ("walls", "vaults"):
+        if name in ("walls", "vaults", "aqueduct"):
             install_rivals(options.python)
         parts[name]()
 

@@ -9,7 +9,7 @@ from benchmark import report, timed
 
 import tumbledown
 from tumbledown.formats.ifc_writer import write_ifc
-from tumbledown.presets.catalogue import kostack
+from tumbledown.presets.high_rise import kostack
 from tumbledown.presets.masonry import brick_wall
 
 

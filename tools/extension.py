@@ -3,23 +3,34 @@
 import argparse
 import importlib.util
 import json
+import os
 import platform
 import shutil
 import subprocess
 import sys
 import tempfile
 import tomllib
+from itertools import product
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from environments import ROOT, uv
+
 PLATFORMS = {
     "linux-x64": [f"manylinux{tag}_x86_64" for tag in ("_2_31", "_2_28", "_2_27", "_2_17", "2014")],
     "windows-x64": ["win_amd64"],
     "macos-arm64": ["macosx_14_0_arm64"],
     "macos-x64": ["macosx_14_0_x86_64"],
 }
+SYSTEMS = {  # as uv calls them
+    "linux-x64": "x86_64-manylinux_2_31",
+    "windows-x64": "x86_64-pc-windows-msvc",
+    "macos-arm64": "aarch64-apple-darwin",
+    "macos-x64": "x86_64-apple-darwin",
+}
 # Blender's Python, the oldest numpy that a Blender with it ships, and those Blenders.
 PYTHONS = {"3.11": ("numpy==1.24.3", "4.2-5.0"), "3.13": ("numpy==2.2.6", "5.1+")}
+LARGEST = 200e6  # bytes
+NOT_BUNDLED = ("bpy", "numpy", "distributed")
 
 
 def this_platform() -> str:
@@ -36,10 +47,22 @@ def blender_tool() -> list[str]:
     return [sys.executable, str(script)]
 
 
+def resolve(needs: list[str], target: str, python: str) -> list[str]:
+    """All but numpy, which Blender has. pip would leave out what only another system needs."""
+    os.environ["MACOSX_DEPLOYMENT_TARGET"] = "14.0"
+    with tempfile.TemporaryDirectory() as folder:
+        (wanted := Path(folder, "needs.in")).write_text("\n".join(needs))
+        where = "--python-platform", SYSTEMS[target], "--python-version", python
+        pins = uv(
+            "pip", "compile", wanted, *where, "--only-binary=:all:", "--no-header", "--no-annotate"
+        )
+    return [own for own in pins.split() if not own.startswith("numpy==")]
+
+
 def build(target: str, python: str, output: Path) -> Path:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     numpy, blenders = PYTHONS[python]
-    needs = [n for n in project["project"]["dependencies"] if not n.startswith(("bpy", "numpy"))]
+    needs = [n for n in project["project"]["dependencies"] if not n.startswith(NOT_BUNDLED)]
     output.mkdir(parents=True, exist_ok=True)
     archive = output / f"tumbledown-{project['project']['version']}-blender{blenders}-{target}.zip"
     with tempfile.TemporaryDirectory() as folder:
@@ -51,8 +74,9 @@ def build(target: str, python: str, output: Path) -> Path:
         download = [sys.executable, "-m", "pip", "download", "-q", "--only-binary=:all:"]
         download += ["--python-version", python, "--dest", str(stage / "wheels")]
         download += [word for tag in PLATFORMS[target] for word in ("--platform", tag)]
-        subprocess.run([*download, numpy, *needs], check=True)
-        next((stage / "wheels").glob("numpy-*")).unlink()  # Blender has its own
+        subprocess.run(
+            [*download, "--no-deps", *resolve([numpy, *needs], target, python)], check=True
+        )
         wheels = sorted(f"./wheels/{path.name}" for path in (stage / "wheels").iterdir())
         added = f'platforms = ["{target}"]\nwheels = {json.dumps(wheels)}\n'
         manifest = (ROOT / "blender_manifest.toml").read_text(encoding="utf-8")
@@ -60,17 +84,20 @@ def build(target: str, python: str, output: Path) -> Path:
         command = ["build", "--source-dir", str(stage), "--output-filepath", str(archive)]
         subprocess.run([*blender_tool(), *command], check=True)
     subprocess.run([*blender_tool(), "validate", str(archive)], check=True)
+    if archive.stat().st_size > LARGEST:
+        sys.exit(f"{archive} is past the {LARGEST / 1e6:.0f} MB that an extension may have.")
     return archive
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--platform", choices=PLATFORMS, default=this_platform())
+    parser.add_argument("--platform", choices=[*PLATFORMS, "all"], default=this_platform())
     parser.add_argument("--python", choices=PYTHONS, help="Blender's; by default a zip for each")
     parser.add_argument("--output", type=Path, default=ROOT / "dist")
     options = parser.parse_args()
-    for python in [options.python] if options.python else PYTHONS:
-        archive = build(options.platform, python, options.output)
+    targets = PLATFORMS if options.platform == "all" else [options.platform]
+    for target, python in product(targets, [options.python] if options.python else PYTHONS):
+        archive = build(target, python, options.output)
         print(f"Wrote {archive} ({archive.stat().st_size / 1e6:.0f} MB)")
 
 

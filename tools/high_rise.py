@@ -5,7 +5,7 @@ import json
 import tempfile
 
 import tumbledown
-from tumbledown.presets.catalogue import CORNER, kostack
+from tumbledown.presets.high_rise import CORNER, kostack
 
 CASES = {
     f"c{fck}-{joints}": kostack(fck, joints) for fck in (60, 10) for joints in ("fixed", "hinge")

@@ -141,9 +141,12 @@ def main() -> None:
         before = time.process_time()
         step()
         spent += (time.process_time() - before) * (number >= first)
+        if spent > job.get("budget_s", np.inf):
+            last = number + 1
+            break
     moved = np.array(centres()) - start
     moved -= moved[[block["held"] for block in job["blocks"]].index(True)]
-    outcome = spent / ((last - first) * STEP), np.linalg.norm(moved, axis=1).max()
+    outcome = spent / ((last - first) * STEP), np.linalg.norm(moved, axis=1).max(), last * STEP
     Path(job["outcome"]).write_text(json.dumps(outcome))
 
 

@@ -1,7 +1,8 @@
-"""Install the wheel and the extension as users do, outside the checkout, and run a collapse."""
+"""Install as users do, outside the checkout, and run the main job: a wheel, a git URL, the zip."""
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,53 +10,72 @@ import tempfile
 from pathlib import Path
 
 import extension
-
-ROOT = Path(__file__).resolve().parents[1]
+from environments import ROOT, environment, uv
 
 # Runs in the oldest Blender for this Python, which has no package but its own.
 IN_BLENDER = """
-import sys, bpy
+import json, sys, bpy
 bpy.ops.extensions.package_install_files(
     filepath=sys.argv[1], repo="user_default", enable_on_install=True
 )
 bpy.ops.wm.read_homefile(use_empty=True)
-bpy.ops.tumbledown.add_preset(preset="frame-collapse")
-bpy.context.scene.frame_end = 75
-bpy.ops.tumbledown.build()
-bpy.ops.tumbledown.bake()
-bpy.context.scene.frame_set(75)
+scene, ours = bpy.context.scene, bpy.ops.tumbledown
+ours.import_model(filepath="frame.ifc")
+event = scene.tumbledown.event.add()
+event.match, scene.frame_end = "column-1-B*; column-1-C*", 75
+ours.build()
+ours.bake()
+scene.frame_set(75)
 height = bpy.data.objects["slab-3-25"].matrix_world.translation.z
 assert height < 4, f"the roof is still at {height} m"
-bpy.context.scene.tumbledown.engine = "nscd"
-bpy.ops.tumbledown.bake()
-bpy.context.scene.frame_set(75)
+scene.tumbledown.engine = "nscd"
+ours.bake()
+scene.frame_set(75)
 shown = bpy.data.objects["Tumbledown playback"].evaluated_get(bpy.context.evaluated_depsgraph_get())
 height = sum(vertex.co.z for vertex in shown.data.vertices) / len(shown.data.vertices)
 assert height < 2, f"the playback's elements are at {height} m on average"
-for reader in ("ifc", "dxf", "gltf", "stl"):
+scene.tumbledown.study.file, scene.tumbledown.study.workers = "study.toml", 1
+ours.run_study()
+assert json.load(open("study-run/summary.json"))["p_collapse"] == 0.5
+ours.stress()
+for reader in ("dxf", "gltf", "stl"):
     __import__(f"bl_ext.user_default.tumbledown.formats.{reader}")
 bpy.ops.preferences.addon_disable(module="bl_ext.user_default.tumbledown")
 assert not hasattr(bpy.types.Scene, "tumbledown")
 """
+STUDY = """scenario = "arch"
+set = {engine = "nscd", seconds = 3, event = [{kind = "tilt"}]}
+sweep = [{key = "event.tilt.degrees", values = [5, 12]}]
+"""
 
 
-def environment(folder: Path, *packages: str) -> Path:
-    uv = next(
-        path for path in (ROOT / ".venv-uv").glob("*/uv*") if path.stem == "uv" and path.is_file()
-    )
-    subprocess.run([uv, "venv", "-q", "--python", sys.executable, folder], check=True)
-    subprocess.run([uv, "pip", "install", "-q", "-p", folder, *packages], check=True, cwd=folder)
-    return folder / ("Scripts" if os.name == "nt" else "bin")
+def expect(programs: Path, line: str, key: str, wanted: object) -> None:
+    command = [str(programs / "tumbledown"), *line.split(), "--json"]
+    found = json.loads(subprocess.check_output(command, cwd=programs.parents[1]))[key]
+    if found != wanted:
+        sys.exit(f"Installed in {programs.parent.name}, `{line}` gave the {key} {found!r}.")
 
 
 def try_wheel(scratch: Path) -> None:
     skipped = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "*-run")
-    source = shutil.copytree(ROOT, scratch / "source", ignore=skipped)
-    programs = environment(scratch / "wheel", "-c", str(ROOT / "constraints.txt"), str(source))
-    command = [str(programs / "tumbledown"), "run", "frame-collapse", "--seconds", "2", "--json"]
-    verdict = json.loads(subprocess.check_output(command, cwd=scratch))["verdict"]
-    if verdict != "global collapse":
-        sys.exit(f"The installed wheel gave the verdict '{verdict}'.")
+    uv("build", "--wheel", "-o", scratch, shutil.copytree(ROOT, scratch / "source", ignore=skipped))
+    programs = environment(scratch / "wheel", "-c", "constraints.txt", str(*scratch.glob("*.whl")))
+    expect(programs, "run frame-collapse --seconds 2", "verdict", "global collapse")
+    subprocess.run(
+        [programs / "tumbledown", "export", "frame", "-o", scratch / "frame.ifc"], check=True
+    )
+
+
+def try_git(scratch: Path) -> None:
+    """Of the last commit. First as the manual installs a worker, without Blender."""
+    url, manual = f"git+{ROOT.as_uri()}", (ROOT / "docs" / "studies.md").read_text(encoding="utf-8")
+    needs = re.findall(r"^pip install (distributed.*)", manual, re.MULTILINE)[0].split()
+    environment(scratch / "git", "-c", "constraints.txt", *needs)
+    programs = environment(scratch / "git", "--no-deps", url)
+    imports = "import tumbledown.study.cluster, tumbledown.pipeline.dynamics"
+    subprocess.run([programs / "python", "-c", imports], check=True, cwd=scratch)
+    environment(scratch / "git", "-c", "constraints.txt", url)
+    expect(programs, "run frame-collapse --seconds 2", "verdict", "global collapse")
 
 
 def try_extension(scratch: Path) -> None:
@@ -64,6 +84,7 @@ def try_extension(scratch: Path) -> None:
     oldest = {"3.11": "bpy==4.2.*", "3.13": "bpy==5.1.*"}[python]
     programs = environment(scratch / "blender", oldest, extension.PYTHONS[python][0])
     (profile := scratch / "profile").mkdir()
+    (scratch / "study.toml").write_text(STUDY)
     variables = os.environ | {"BLENDER_USER_RESOURCES": str(profile)}
     subprocess.run(
         [programs / "python", "-c", IN_BLENDER, archive], check=True, cwd=scratch, env=variables
@@ -73,5 +94,6 @@ def try_extension(scratch: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         try_wheel(Path(name))
+        try_git(Path(name))
         try_extension(Path(name))
-    print("The wheel and the extension both ran a collapse.")
+    print("The wheel, the git URL and the extension each ran a collapse.")

@@ -1,0 +1,167 @@
+"""Run the Great Wall's scenarios and sweeps, and time them. Each run prints one line."""
+
+import argparse
+import json
+import resource
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import tumbledown
+from tumbledown.builder.contacts import find_contacts
+from tumbledown.builder.ground import soil
+from tumbledown.geometry.faces import measure
+from tumbledown.model.progress import finish
+from tumbledown.model.scenario import Search
+from tumbledown.presets.catalogue import design_of
+from tumbledown.presets.great_wall.parameters import PAPERS_RUBBLE
+from tumbledown.results.report.drawing import draw_plots
+from tumbledown.results.report.plots import plot
+from tumbledown.results.run import Run, open_run
+
+SCENARIOS = (
+    "flat",
+    "sloped",
+    "stone-collapse",
+    "stone-collapse-left",
+    "stone-collapse-right",
+    "steps-collapse",
+    "leaning",
+    "bulge",
+    "settlement",
+)
+PARTS = ("front-stone", "rear-stone", "rubble", "core", "battlement", "parapet", "step")
+# One merlon on a low base: nothing below it matters to a lean.
+SHORT = {"length_m": 2, "width_m": 2.5, "base_m": 0.9, "ridge_m": 0}
+Case = tuple[str, dict[str, Any]]
+
+
+def cases(name: str, values: list[float]) -> Iterator[Case]:
+    if name in ("lean", "lean-sound"):
+        for angle in values or range(7, 16):
+            leans = {"battlement_lean_degrees": angle, "parapet_lean_degrees": angle}
+            yield "leaning", SHORT | leans | {"mortar": float(name == "lean-sound")}
+    elif name == "cohesion":
+        for share in values or (0.5, 0.4, 0.3, 0.29, 0.28, 0.27, 0.26, 0.25, 0.18, 0.14):
+            yield "flat", {"cohesion": share}
+    elif name == "repairs":
+        for repair in (
+            {"repointing_mpa": 0.36},
+            {"grout_mpa": 0.1},
+            {"header_every": 2},
+            {"buttresses": 4},
+        ):
+            yield "bulge", repair
+    else:
+        yield name, {}
+
+
+def findings(run: Run) -> dict[str, Any]:
+    """For each part: the share that fell, when it began to, and its mean shift toward the rear."""
+    result, moved = run.result, run.displacement(run.last)
+    fallen = np.array([run.fallen(k) for k in range(run.last + 1)])
+    rows = {name: np.char.startswith(result.names.astype(str), name) for name in PARTS}
+    found: dict[str, Any] = {"bulge_m": -moved[rows["front-stone"], 1].min()}
+    for name, own in rows.items():
+        if own.any():
+            mass, began = result.mass_kg[own], fallen[:, own].any(axis=1)
+            first = result.times_s[began.argmax()] if began.any() else None
+            found[name] = [
+                np.average(fallen[-1, own], 0, mass),
+                first,
+                np.average(moved[own, 1], 0, mass),
+            ]
+    # How far the battlement has tipped inward when the first of it has fallen.
+    own, began = rows["battlement"], fallen[:, rows["battlement"]].any(axis=1)
+    shift = run.displacement(int(began.argmax()) if began.any() else run.last)[own, 1]
+    found["tipped_degrees"] = np.degrees(
+        np.polyfit(run.subject.bodies.centroid[own, 2], shift, 1)[0]
+    )
+    return found
+
+
+def generating() -> None:
+    for size in (0.48, PAPERS_RUBBLE):
+        marks = [time.process_time()]
+        structure = design_of("great-wall-flat", {"rubble_m": size}).structure()
+        marks.append(time.process_time())
+        finish(find_contacts(structure, *measure(structure), 0.002, soil(structure, Search())))
+        making, finding = np.diff([*marks, time.process_time()])
+        print(
+            f"{len(structure):,} blocks: {making:.1f} over {finding:.1f} s, {making / finding:.2f}"
+        )
+
+
+def plot_bulges(bulges: dict[float, float], seconds: float, path: str) -> None:
+    shares, metres = np.array(sorted(bulges.items())).T
+    lines = {"simulated": (100 * shares, metres), "on site": (100 * shares, 0 * shares + 0.383)}
+    title = f"The front facing's largest shift after {seconds:g} s (m)"
+    draw_plots([plot(title, lines, "remaining cohesion (%)")], 1).save(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    known = f"{', '.join(SCENARIOS)} (the default), lean, lean-sound, cohesion, repairs, generating"
+    parser.add_argument("names", nargs="*", help=f"of {known}")
+    parser.add_argument(
+        "--engines", nargs="+", default=["nscd"], help="Bullet takes 10 minutes a run"
+    )
+    parser.add_argument(
+        "--rubble", nargs="+", type=float, default=[0.48], help=f"the paper's: {PAPERS_RUBBLE}"
+    )
+    parser.add_argument("--values", nargs="+", type=float, default=[], help="of a sweep")
+    parser.add_argument("--seconds", type=float, default=1.5)
+    parser.add_argument("--plot", metavar="PNG", help="of the sweep of cohesion")
+    parser.add_argument("--threads", type=int)
+    parser.add_argument("--keep", metavar="DIR", help="keep the results there")
+    options = parser.parse_args()
+    bulges = {}
+    for name in options.names or SCENARIOS:
+        if name == "generating":
+            generating()
+            continue
+        for (preset, given), engine, size in product(
+            cases(name, options.values), options.engines, options.rubble
+        ):
+            with tempfile.TemporaryDirectory() as scratch:
+                before = time.process_time()
+                result = tumbledown.run(
+                    f"great-wall-{preset}",
+                    Path(
+                        options.keep or scratch,
+                        "-".join(map(str, (name, engine, size, *list(given.values())[-2:]))),
+                    ),
+                    parameters=given | {"rubble_m": size},
+                    engine=engine,
+                    seconds=options.seconds,
+                    threads=options.threads,
+                    report=False,
+                )
+                spent = time.process_time() - before
+                keys = (
+                    "verdict",
+                    "elements",
+                    "fallen_mass_fraction",
+                    "max_displacement_m",
+                    "timings_s",
+                )
+                found = {key: result.summary[key] for key in keys} | findings(
+                    open_run(result.folder)
+                )
+            found["processor_s"] = spent
+            found["peak_gb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+            rounded = json.loads(json.dumps(found), parse_float=lambda own: round(float(own), 3))
+            print(result.folder.name, json.dumps(rounded), flush=True)
+            if "cohesion" in given:
+                bulges[given["cohesion"]] = found["bulge_m"]
+    if options.plot and bulges:
+        plot_bulges(bulges, options.seconds, options.plot)
+
+
+if __name__ == "__main__":
+    main()
