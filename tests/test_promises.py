@@ -1,5 +1,7 @@
 """What users have stored keeps opening."""
 
+import json
+
 import bpy
 from pytest import approx
 
@@ -55,6 +57,9 @@ def test_a_stored_study_its_materials_and_its_stresses_open(scene, tmp_path, add
     folder = STORED.with_name("format-1-study")
     found = tumbledown.run_study(folder / "study.toml", tmp_path, scheduler=address, report=False)
     assert (found["runs"], found["failed_runs"], found["p_collapse"]) == (4, 0, 0)
+    before = json.loads((folder / "summary.json").read_text())
+    assert before.keys() <= found.keys()
+    assert before["worst"]["values"] == approx(found["worst"]["values"])  # the seed's draws
     run = open_run(folder / "result")
     assert run.result.mass_kg.sum() == approx(1.2 * 1600)
     assert run.look and run.meshed
