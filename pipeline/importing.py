@@ -15,7 +15,7 @@ from ..model.structure import Structure
 from ..scene.meshes import import_structure
 from ..scene.settings import read_settings, write_settings
 from .load import Source, load_structure, make_scenario
-from .shaking import with_records_at
+from .paths import with_files_at
 
 
 def import_model(scene: Any, source: Source) -> Work[str]:
@@ -67,5 +67,5 @@ def save_scenario(scene: Any, blend: str, path: Path) -> None:
             own = os.path.relpath(own, path.parent)
         return Path(own).as_posix()
 
-    table = with_records_at(to_table(read_settings(scene)), relative) | {"source": relative(blend)}
+    table = with_files_at(to_table(read_settings(scene)), relative) | {"source": relative(blend)}
     write_scenario(from_table(Scenario, table, "The Tumbledown panel"), path)

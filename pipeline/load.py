@@ -12,7 +12,7 @@ from ..model.scenario import IFC_SEARCH, Scenario
 from ..model.schema import from_table, to_table
 from ..model.structure import Structure
 from ..presets.catalogue import PRESETS, design_of
-from .shaking import with_records_at
+from .paths import with_whole_paths
 
 # Options that add to a scenario's list. Every other replaces the key of its name.
 _ADDING = ("supports", "event")
@@ -54,13 +54,6 @@ def find_source(source: str | Path | None, folder: Path = Path()) -> Source:
 def read_scenario_file(path: Path) -> dict[str, Any]:
     """With the paths of its records and terrain, which are relative to it, made whole."""
     return with_whole_paths(read_scenario(path), path.parent)
-
-
-def with_whole_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
-    if (terrain := table.get("parameters", {}).get("terrain")) and isinstance(terrain, str | Path):
-        whole = str((folder / str(terrain).replace("\\", "/")).resolve())
-        table = table | {"parameters": table["parameters"] | {"terrain": whole}}
-    return with_records_at(table, lambda own: (folder / own).resolve())
 
 
 def _model_source(name: str, folder: Path) -> Source:

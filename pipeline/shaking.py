@@ -1,8 +1,7 @@
 """From a scenario's events to the ground's motion. SciPy's filters load only if it has any."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from ..formats.records.reading import read_record
 from ..model.errors import InputError
@@ -34,19 +33,3 @@ def ground_motion(events: Sequence[Event]) -> Shaking:
                 f"The {event.kind} event does nothing. Give it an acceleration, and over_s."
             )
     return add_up(made, [(e.at_s, own) for e in shakes for own in fit_record(recorded(e), e)])
-
-
-def with_records_at(table: dict[str, Any], place: Callable[[str], Any]) -> dict[str, Any]:
-    """A scenario's keys, with another path for each record."""
-
-    def moved(event: Any) -> Any:
-        if not isinstance(event, dict) or not (paths := event.get("record")):
-            return event
-        paths = paths if isinstance(paths, list | tuple) else [paths]
-        return event | {"record": [str(place(str(own).replace("\\", "/"))) for own in paths]}
-
-    if not (events := table.get("event")):
-        return table
-    return table | {
-        "event": list(map(moved, events if isinstance(events, list | tuple) else [events]))
-    }

@@ -15,10 +15,11 @@ from ..model.limits import VERSION
 from ..model.progress import Work, finish
 from ..model.scenario import Scenario
 from ..model.schema import from_table, to_table
-from ..pipeline.load import find_source, load_structure, make_scenario, with_whole_paths
+from ..pipeline.load import find_source, load_structure, make_scenario
+from ..pipeline.paths import with_files_at, with_whole_paths
 from ..pipeline.shaking import ground_motion
 from .definition import Study
-from .job import Job, with_files_at
+from .job import Job
 from .keys import flattened, set_value
 
 _AS_FLAGS = ("material", "joints", "friction")  # these overrule the groups' own

@@ -21,8 +21,8 @@ from ..model.structure import Structure
 from ..model.threads import THREADS
 from ..pipeline.join import join, survey
 from ..pipeline.load import Source
+from ..pipeline.paths import with_files_at
 from ..pipeline.run import run_model
-from ..pipeline.shaking import with_records_at
 from ..presets.catalogue import design_of
 from ..results.run import open_run
 from .outcomes import failure, outcome_of
@@ -39,12 +39,6 @@ class Job(NamedTuple):
     screen: bool  # its last event removes a column, and the static check may find that harmless
     keep: str = ""  # a folder for the whole result
     shown: dict[str, Any] | None = None  # the scenario that is stored there
-
-
-def with_files_at(table: dict[str, Any], place: Callable[[str], Any]) -> dict[str, Any]:
-    if terrain := table.get("parameters", {}).get("terrain"):
-        table = table | {"parameters": table["parameters"] | {"terrain": str(place(terrain))}}
-    return with_records_at(table, place)
 
 
 def write_inputs(files: dict[str, bytes], folder: Path) -> None:

@@ -1,0 +1,31 @@
+"""The files that a scenario names: its records, and a preset's terrain."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+
+def with_whole_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    return with_files_at(table, lambda own: (folder / own).resolve())
+
+
+def with_files_at(table: dict[str, Any], place: Callable[[str], Any]) -> dict[str, Any]:
+    """A scenario's keys, with another path for each file."""
+
+    def placed(path: Any) -> str:
+        return str(place(str(path).replace("\\", "/")))
+
+    def moved(event: Any) -> Any:
+        if not isinstance(event, dict) or not (paths := event.get("record")):
+            return event
+        return event | {"record": list(map(placed, _listed(paths)))}
+
+    if (terrain := table.get("parameters", {}).get("terrain")) and isinstance(terrain, str | Path):
+        table = table | {"parameters": table["parameters"] | {"terrain": placed(terrain)}}
+    if events := table.get("event"):
+        table = table | {"event": list(map(moved, _listed(events)))}
+    return table
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
