@@ -14,6 +14,7 @@ from bpy.props import (
 
 from ..model.progress import Work
 from ..presets.catalogue import PRESETS, design_of, read_parameters
+from ..scene.fields import value_of
 from .working import Working
 
 _FIELDS = {bool: "switch", int: "whole", float: "number", str: "text"}
@@ -74,7 +75,8 @@ class TUMBLEDOWN_OT_add_preset(Working, bpy.types.Operator):
 
     def draw(self, _context: Any) -> None:
         for own, item in zip(design_of(self.preset, {}).parameters(), self.asked, strict=False):
-            name, value = _field(own), self._value(own, item)
+            name = _field(own)
+            value = value_of(item, name)
             halves = self.layout.split(factor=0.72)
             unit = {"m": " (m)", "degrees": " (°)", "mpa": " (MPa)"}.get(
                 item.name.split("_")[-1], ""
@@ -83,11 +85,6 @@ class TUMBLEDOWN_OT_add_preset(Working, bpy.types.Operator):
             halves.alert = bool(own["range"]) and not own["range"][0] <= value <= own["range"][1]
             halves.prop(item, name, text="")
         self.layout.prop(self, "as_part")
-
-    @staticmethod
-    def _value(own: dict[str, Any], item: Any) -> Any:
-        value = getattr(item, _field(own))
-        return float(f"{value:.7g}") if isinstance(value, float) else value
 
     def execute(self, context: Any) -> set[str]:
         return (
@@ -102,7 +99,7 @@ class TUMBLEDOWN_OT_add_preset(Working, bpy.types.Operator):
         from ..scene.settings import split_selectors
 
         known = {own["name"]: own for own in design_of(self.preset, {}).parameters()}
-        values = {item.name: self._value(known[item.name], item) for item in self.asked}
+        values = {item.name: value_of(item, _field(known[item.name])) for item in self.asked}
         values |= read_parameters(split_selectors(self.parameters))
         source = Source(preset=self.preset, table={"parameters": values})
         if self.as_part:

@@ -14,6 +14,7 @@ from ..model.field import CloseLook, Meshed
 from ..model.result import Result
 from ..model.scenario import Scenario
 from ..model.schema import from_table
+from ..model.structure import Structure
 from ..model.subject import Subject
 from ..solver.bonds import slight_forces, utilisation
 from .verdict import fallen_distance
@@ -44,9 +45,7 @@ class Run:
 
     @cached_property
     def building(self) -> Floats:
-        """Its vertices at rest. Supports, such as a terrain, belong to the ground."""
-        structure, held = self.subject.structure, self.subject.held
-        return structure.vertices[(~held | held.all())[owners(structure.vertex_start)]]
+        return building_of(self.subject.structure, self.subject.held)
 
     @cached_property
     def meshed(self) -> Meshed | None:
@@ -143,6 +142,11 @@ class Run:
     def joint_name(self, joint: int) -> tuple[str, str]:
         first, second = self.result.joint_pairs[joint]
         return self.result.names[first], self.result.names[second] if second >= 0 else "the ground"
+
+
+def building_of(structure: Structure, held: Bools) -> Floats:
+    """Its vertices at rest. Supports, such as a terrain, belong to the ground."""
+    return structure.vertices[(~held | held.all())[owners(structure.vertex_start)]]
 
 
 def open_run(folder: Path) -> Run:

@@ -30,8 +30,7 @@ class Surface:
     def __init__(self, run: Run, element: int, mesh: Simplices) -> None:
         self.run, self.element, self.count = run, element, len(mesh.nodes)
         sides, places = mesh.boundary(), _samples()
-        corners = mesh.nodes[sides[:, :3]]
-        areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+        corners, areas = mesh.nodes[sides[:, :3]], area_vectors(mesh.nodes, sides[:, :3])
         self.strip = _STRIP * np.sqrt(2 * length(areas).mean())
         self.points = (places @ corners).reshape(-1, 3)
         self.normals = unit(areas).repeat(len(places), axis=0)

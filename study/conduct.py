@@ -20,6 +20,7 @@ from ..model.progress import Work
 from ..model.schema import to_table
 from ..results.summary import describe
 from .definition import Study
+from .estimates import are_numbers
 from .inputs import Inputs, key_of
 from .job import model_of, write_inputs
 from .outcomes import DECIDED
@@ -122,8 +123,7 @@ def _examples(
 
 def _columns(cases: list[Case]) -> dict[str, Any]:
     def cells(values: list[Any]) -> Any:
-        numbers = all(isinstance(own, int | float) and not isinstance(own, bool) for own in values)
-        return np.array(values) if numbers else texts(list(map(label, values)))
+        return np.array(values) if are_numbers(values) else texts(list(map(label, values)))
 
     return {
         "run": np.arange(len(cases)) + 1,

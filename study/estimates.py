@@ -61,9 +61,13 @@ def fit_fragility(levels: Floats, hits: Floats, runs: Floats) -> dict[str, Any] 
     }
 
 
+def are_numbers(values: list[Any]) -> bool:
+    return all(isinstance(own, int | float) and not isinstance(own, bool) for own in values)
+
+
 def influence(values: list[Any], outcome: Floats) -> dict[str, Any]:
     """The share of the outcome's variance that one input explains, less what chance would."""
-    numeric = all(isinstance(own, int | float) and not isinstance(own, bool) for own in values)
+    numeric = are_numbers(values)
     group = np.unique([own if numeric else str(own) for own in values], return_inverse=True)[1]
     most, trend = int(np.clip(len(values) ** 0.5, 2, 12)), 0.0
     if numeric:

@@ -13,13 +13,13 @@ import tomli_w
 from ..model.arrays import owners
 from ..model.model import Model
 from ..model.schema import to_table
-from ..results.colours import DISTINCT, RISING, Painting, paint, weathered
+from ..results.colours import DISTINCT, RISING, Painting
 from ..results.measures import zone_outline
 from ..results.report.charts import plan_of
 from ..results.report.page import render_page
-from ..results.report.pictures import VIEW, Shown, data_uri, draw, draw_frames
+from ..results.report.pictures import VIEW, Shown, data_uri, draw, end_picture
 from ..results.report.plots import plot
-from ..results.run import open_run
+from ..results.run import building_of, open_run
 from .definition import Study
 from .outcomes import cell_size, covered_cells
 from .plan import Column
@@ -119,8 +119,7 @@ def _debris(model: Model, debris: Iterable[dict[str, Any]], runs: int) -> dict[s
     bands[*(cells - cells.min(axis=0)).T] = (
         np.searchsorted(_EDGES, np.divide([*counts.values()], runs)) - 1
     )
-    held = model.groups.support
-    building = model.structure.vertices[(~held | held.all())[owners(model.structure.vertex_start)]]
+    building = building_of(model.structure, model.groups.support)
     zones = [(own.name, zone_outline(own, origin)) for own in model.scenario.zone]
     plan = plan_of(
         bands,
@@ -208,11 +207,7 @@ def _tables(study: Study, summary: dict[str, Any]) -> list[tuple[str, str, Any, 
 
 
 def _example(name: str, found: dict[str, Any], folder: Path) -> dict[str, Any]:
-    picture = None
-    if found["folder"]:
-        run = open_run(folder / found["folder"])
-        painting = weathered(run, paint(run, "material", [run.last]))
-        picture = data_uri(draw_frames(run, [run.last], [painting])[0])
+    picture = end_picture(open_run(folder / found["folder"])) if found["folder"] else None
     values = [(key, label(own)) for key, own in found["values"].items()]
     return found | {
         "name": name,

@@ -21,8 +21,7 @@ def triangles(outlines: list[Rings], sizes: list[float]) -> list[Simplices]:
 def _triangles(rings: Rings, size: float) -> Simplices:
     """An edge of the outline that the cells miss is split until they have it."""
     shape = shapely.Polygon(rings[0], rings[1:])
-    inner = _lattice(rings[0], size * np.array([1, 0.87]))
-    inner = inner[shapely.contains_xy(shape.buffer(-_CLEAR * size), *inner.T)]
+    inner = _inside(shape, size)
     rings = [divided(ring, size) for ring in rings]
     for _ in range(_MOST_SPLITS):
         mesh = _delaunay(np.vstack([*rings, inner]), size)
@@ -58,10 +57,15 @@ def _on_face(solid: Mesh, rings: Rings, size: float) -> Floats:
     along = unit(edges[length(edges).argmax()])
     axes = np.array([along, np.cross(unit(area_of(corners)), along)])
     flat = [(solid.vertices[ring] - corners[0]) @ axes.T for ring in rings]
-    inner, shape = _lattice(flat[0], size * np.array([1, 0.87])), shapely.Polygon(flat[0], flat[1:])
-    inner = inner[shapely.contains_xy(shape.buffer(-_CLEAR * size), *inner.T)]
+    inner = _inside(shapely.Polygon(flat[0], flat[1:]), size)
     border = (divided(solid.vertices[ring], size) for ring in rings)
     return np.vstack([*border, corners[0] + inner @ axes])
+
+
+def _inside(shape: shapely.Polygon, size: float) -> Floats:
+    """The points of a flat lattice that are clear of the boundary."""
+    inner = _lattice(shapely.get_coordinates(shape.exterior), size * np.array([1, 0.87]))
+    return inner[shapely.contains_xy(shape.buffer(-_CLEAR * size), *inner.T)]
 
 
 def _lattice(around: Floats, spacing: Floats) -> Floats:

@@ -3,11 +3,10 @@
 from typing import Any
 
 from ...model.progress import Work
-from ..colours import paint, weathered
 from ..measures import follow
 from ..run import Run
 from .page import render_page
-from .pictures import data_uri, draw_frames
+from .pictures import end_picture
 from .plots import plot
 from .words import distance, figure, mass
 
@@ -16,8 +15,7 @@ def make_comparison(runs: dict[str, Run], found: dict[str, Any]) -> Work[str]:
     pictures, courses, rows = [], {}, found["runs"]
     for done, (name, run) in enumerate(runs.items()):
         yield "Drawing", done / len(runs)
-        painting = weathered(run, paint(run, "material", [run.last]))
-        pictures.append(data_uri(draw_frames(run, [run.last], [painting])[0]))
+        pictures.append(end_picture(run))
         courses[name] = run.result.times_s, follow(run)
     outcome = {
         "Verdict": [own["verdict"] for own in rows],

@@ -9,7 +9,7 @@ from PIL import Image
 
 from ...geometry.solids import area_vectors
 from ...model.arrays import Floats, Ints, batches, items_of, starts, unit
-from ..colours import Painting, to_rgb
+from ..colours import Painting, paint, to_rgb, weathered
 from ..patches import patches_of
 from ..run import Run
 
@@ -38,6 +38,12 @@ class Shown(NamedTuple):
     patch: Ints  # of each triangle
     element: Ints  # lines are drawn where this changes
     painting: Painting
+
+
+def end_picture(run: Run) -> str:
+    """Its last frame, in its materials, as a data URI."""
+    painting = weathered(run, paint(run, "material", [run.last]))
+    return data_uri(draw_frames(run, [run.last], [painting])[0])
 
 
 def draw_frames(run: Run, frames: list[int], paintings: list[Painting]) -> list[Image.Image]:
