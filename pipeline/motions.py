@@ -15,7 +15,7 @@ from ..model.motion import Trace
 from ..model.scenario import Scenario
 from ..model.schema import from_table
 from ..presets.catalogue import PRESETS
-from ..results.report.motion import draw_motion
+from ..results.report.motion import draw_motion, motion_plots
 from .load import find_source, make_scenario, read_scenario_file
 from .shaking import ground_motion, recorded
 from .sharing import check_output
@@ -57,7 +57,7 @@ def share_traces(traces: list[Trace], output: Path | None) -> dict[str, Any]:
     if output:
         with staging(output.parent) as scratch:
             if kind == ".png":
-                draw_motion(traces).save(scratch / output.name, "PNG")
+                draw_motion(motion_plots(traces)).save(scratch / output.name, "PNG")
             else:
                 write_csv(scratch / output.name, _columns(traces))
             figures["warnings"] = move_in(scratch, output.parent)[1]

@@ -79,11 +79,12 @@ def check_scene(scene: Any, selected: list[Any], *, without: bool) -> Work[str]:
 
 
 def show_motion(scene: Any) -> str:
-    from ..results.report.motion import draw_motion
+    from ..results.report.motion import draw_motion, motion_plots
     from .motions import share_traces, traces_of
 
     traces = traces_of(read_settings(scene), f"'{scene.name}'")
-    pictures = draw_motion(traces), draw_motion(traces, small=True)
+    plots = motion_plots(traces)
+    pictures = draw_motion(plots), draw_motion(plots, small=True)
     note_motion(scene, share_traces(traces, None), *pictures)
     return "Larger plots are in the Image Editor, as 'Tumbledown motion'"
 

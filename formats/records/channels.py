@@ -22,6 +22,11 @@ _NAMED = {
     "gal": 0.01,
 }
 _PER_SECOND = {"": 0, "/s": 1, "s-1": 1, "/s2": 2, "/s/s": 2, "/ss": 2, "s-2": 2}
+_UNITS = {
+    length + per: (size, power)
+    for length, size in _LENGTHS.items()
+    for per, power in _PER_SECOND.items()
+}
 _BEFORE_SIGN = re.compile(r"(?<=[\d.])(?=[-+])")
 _VERTICAL = re.compile(r"(up|u-?d|dwn|down|dn|vert\w*|vrt|[uvz]\d|z|[bhe][hnlg]z)", re.I)
 
@@ -40,13 +45,7 @@ def unit_of(text: str) -> Unit | None:
     word = re.sub(r"[\s^*·.]|'?s$(?<=[gl]s)|'s$", "", text.lower().replace("²", "2"))
     if word in _NAMED:
         return _NAMED[word], 2
-    word = re.sub("seconds?|secs?", "s", word)
-    known = {
-        length + per: (size, power)
-        for length, size in _LENGTHS.items()
-        for per, power in _PER_SECOND.items()
-    }
-    return known.get(word)
+    return _UNITS.get(re.sub("seconds?|secs?", "s", word))
 
 
 def axis_of(name: str, unit: Unit) -> tuple[int | None, int]:

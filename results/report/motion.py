@@ -34,7 +34,6 @@ def motion_plots(traces: list[Trace]) -> list[dict[str, Any]]:
     ]
 
 
-def draw_motion(traces: list[Trace], *, small: bool = False) -> Image.Image:
+def draw_motion(plots: list[dict[str, Any]], *, small: bool = False) -> Image.Image:
     """A small one is square, with the acceleration over the spectrum in larger letters."""
-    plots = motion_plots(traces)
     return draw_plots(plots[:2], 1, 17) if small else draw_plots(plots, 2)
