@@ -92,7 +92,7 @@ def test_a_kill_at_any_moment_of_replacing_a_result_leaves_it_whole(tmp_path):
     assert contents(folder) == contents(EARLIER.with_name("format-1"))
 
 
-def test_a_motion_that_blows_up_is_inconclusive(tmp_path):
+def test_a_motion_that_blows_up_ends_and_does_not_stand(tmp_path):
     strike = {"kind": "strike", "match": "lintel", "velocity_m_s": [1e9, 0, 0]}
     model = write_obj(tmp_path / "table.obj", table_meshes())
     result = tumbledown.run(model, tmp_path, engine="nscd", seconds=0.2, event=[strike])

@@ -22,6 +22,7 @@ CUT_SHORT = {
     "render": ["--size", "64", "48"],
     "study": ["--no-report"],
 }
+WRITTEN = {"reference": "frame-run", "blender": "baked.blend"}  # by a page's Python example
 
 
 def read(page):
@@ -74,6 +75,14 @@ def test_the_examples_run(page, scene, tmp_path, monkeypatch, address):
         else:
             (tmp_path / "house.toml").write_text(tomli_w.dumps({"source": "pier"} | table))
             assert tumbledown.build("house.toml")["elements"] > 1
+    if page.stem in WRITTEN:
+        assert (tmp_path / WRITTEN[page.stem]).exists()
+
+
+def test_the_scenario_example(tmp_path):
+    blocks = BLOCK.findall(read(ROOT / "docs" / "reference.md"))
+    (path := tmp_path / "example.toml").write_text(next(t for kind, t in blocks if kind == "toml"))
+    assert tumbledown.build(path)["elements"] == 102
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.stem)
