@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from ..builder.joints import supported
 from ..formats import result as stored
 from ..formats.saving import staging
-from ..model.arrays import Floats, length, out_of
+from ..model.arrays import Bools, Floats, length, out_of
 from ..model.errors import InputError, listing
 from ..model.events import Push, Tilt, Weaken, gravity_direction
 from ..model.joints import upward_forces
@@ -47,8 +47,7 @@ def warn_of_weight(model: Model) -> Work[list[str]]:
     """What Build says of a model that does not carry itself."""
     if len(model.structure) > _LARGEST_WARNED:
         return []
-    statics = Statics(model, _case(model, events=False), fallen_distance(model.structure))
-    work = statics.solve(np.array([0, 0, -1.0]), _ROUGH)
+    work = _statics(model, events=False).solve(np.array([0, 0, -1.0]), _ROUGH)
     found = yield from within(work, max(_AFFORDABLE // (len(model.joints) or 1), 3))
     if not found or not found.failure:
         return []
@@ -63,18 +62,14 @@ def check(
         raise InputError("Ask for 0 to 100 periods, and for a finite direction of tilt.")
     events, built = model.scenario.event, describe(model)
     with timings.of("statics"):
-        statics = Statics(
-            model, case := _case(model, events=True), fallen_distance(model.structure)
-        )
-        found = _with_loose(
-            model, case, (yield from statics.solve(gravity_direction(events, np.inf)))
-        )
-        kept = np.isinf(model.schedule.removed_at) & ~model.groups.support
+        statics = _statics(model, events=True)
+        found = yield from _solve(statics, events=True)
         summary: dict[str, Any] = _summary(model, found) | {
-            "unsupported_elements": int((kept & ~case.free).sum())
+            "unsupported_elements": int(_unsupported(statics).sum())
         }
         if requests.periods:
-            summary["periods_s"] = statics.periods(requests.periods) if case.free.any() else []
+            free = statics.case.free
+            summary["periods_s"] = statics.periods(requests.periods) if free.any() else []
         if requests.tilt_limit:
             degrees = (
                 0.0
@@ -93,15 +88,24 @@ def check(
 
 def equilibrium(model: Model, *, events: bool) -> Work[Equilibrium]:
     """In the state that the events leave, or before them."""
-    statics = Statics(model, case := _case(model, events=events), fallen_distance(model.structure))
+    return (yield from _solve(_statics(model, events=events), events=events))
+
+
+def _statics(model: Model, *, events: bool) -> Statics:
+    return Statics(model, _case(model, events=events), fallen_distance(model.structure))
+
+
+def _solve(statics: Statics, *, events: bool) -> Work[Equilibrium]:
+    model = statics.model
     down = gravity_direction(model.scenario.event if events else (), np.inf)
-    return _with_loose(model, case, (yield from statics.solve(down)))
-
-
-def _with_loose(model: Model, case: Case, found: Equilibrium) -> Equilibrium:
-    kept = np.isinf(model.schedule.removed_at) & ~model.groups.support
-    loose = model.standing & kept & ~case.free
+    found = yield from statics.solve(down)
+    loose = model.standing & _unsupported(statics)
     return replace(found, failure="loose", falling=loose) if loose.any() else found
+
+
+def _unsupported(statics: Statics) -> Bools:
+    kept = np.isinf(statics.model.schedule.removed_at) & ~statics.model.groups.support
+    return kept & ~statics.case.free
 
 
 def _case(model: Model, *, events: bool) -> Case:
