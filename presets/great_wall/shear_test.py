@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...geometry.solids import box
+from ...materials.library import find_material
+from ...model.limits import GRAVITY
 from ...model.structure import Structure, assemble
 from ..design import Design, parameter
 from .parameters import BRICK
 
 AREA = 19.3e3 / 0.36e6
 _LENGTH = AREA / BRICK[1]
+_MATERIAL = "great-wall-brick"
 _JACK = 0.02  # m high: it pushes near the joint, so that the brick does not tip
 
 
@@ -27,12 +30,12 @@ class ShearTest(Design):
 
     def settings(self) -> dict[str, Any]:
         """The jack moves by 3 mm, slowly enough for the frames to catch the peak."""
-        weight = 2405 * 9.81 * BRICK[2] / 1e3
+        weight = find_material(_MATERIAL).density * GRAVITY * BRICK[2] / 1e3
         return {
             "engine": "nscd",
             "fps": 200,
             "seconds": 5,
-            "material": "great-wall-brick",
+            "material": _MATERIAL,
             "supports": ["lower"],
             "search": {"distance_m": 0.001},
             "load": [{"match": "upper", "dead_kn_m2": 1e3 * self.pressure_mpa - weight}],
