@@ -145,6 +145,11 @@ class Model(Survey):
         return self.loading.dead_factor * self.bodies.volume * self.groups.density + self.load
 
     @property
+    def is_disturbed(self) -> bool:
+        """Whether an event, a moving collider or a force field acts on it."""
+        return bool(self.scenario.event or self.surroundings.moving or self.surroundings.fields)
+
+    @property
     def events_end(self) -> float:
         ends = (event.end_s for event in self.scenario.event)
         return max(self.schedule.shaking.end, self.schedule.blows.end, *ends)

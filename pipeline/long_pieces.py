@@ -7,6 +7,7 @@ import numpy as np
 
 from ..builder.members import minor_parts
 from ..loads.actions import Lasting, actions_of
+from ..loads.fields import field_forces
 from ..model.arrays import Bools, Floats, length
 from ..model.errors import listing
 from ..model.frame import Frame
@@ -91,7 +92,7 @@ def judge_long_pieces(model: Model, moments: HardestMoments, seconds: float) -> 
 
 def _is_untouched(model: Model) -> bool:
     """Its only motion then is that of settling, as the cracks open that its weight makes."""
-    return not model.scenario.event and bool((model.standing | minor_parts(model)).all())
+    return not model.is_disturbed and bool((model.standing | minor_parts(model)).all())
 
 
 def _as_checked(whole: Refined) -> Work[Solved | None]:
@@ -143,9 +144,11 @@ def _cracks(model: Model, finer: Solved) -> list[str]:
 
 
 def lasting_by(model: Model, seconds: float) -> Lasting:
-    """The state at the end of a run, with all the steady pushes that have acted."""
+    """The state at the end of a run, with all the steady pushes that have acted, and its fields."""
     actions = actions_of(model)
     end = actions.between(seconds, seconds)
     pushes = [f for f in actions.forces if f.start < seconds and f.end - f.start > _STEADY]
     forces = actions.sum_forces(pushes, seconds, actions.centroids)
+    centroids = model.bodies.centroid
+    forces += field_forces(model.surroundings, seconds, centroids, np.zeros_like(centroids))[0]
     return Lasting(end.down, forces, end.strength, end.removed, end.cut)

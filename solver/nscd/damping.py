@@ -47,7 +47,7 @@ _MODE = record(
 def sway_damper(model: Model, actions: Actions, world: World) -> "SwayDamper | None":
     """None where nothing would set a structure swaying, or `damping_hz` says what to damp."""
     settings, pairs = model.scenario.nscd, model.joints.pairs
-    if model.meshed or settings.damping_hz or not (settings.damping_ratio and model.scenario.event):
+    if model.meshed or settings.damping_hz or not (settings.damping_ratio and model.is_disturbed):
         return None
     free = model.standing & ~model.groups.support
     # What a jack holds is not free to sway: leave out all that is joined to it.
