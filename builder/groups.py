@@ -16,6 +16,7 @@ from ..model.joints import KINDS, Bodies
 from ..model.model import Groups
 from ..model.scenario import Scenario
 from ..model.selectors import select
+from ..model.structure import uncut_name
 from .ground import footings
 
 DEFAULT_GROUP = "default"
@@ -79,7 +80,7 @@ def guess_of(labels: dict[str, Texts], element: int, thickness: float) -> Guess:
     if kind == "IfcBuildingElementPart":
         kind = labels["whole"][element].partition("\n")[0] or kind
     return guess_material(
-        labels["name"][element].partition(" #")[0],
+        uncut_name(labels["name"][element]),
         f"{kind} {labels['type'][element]}",
         labels["material"][element],
         labels["grade"][element],

@@ -6,9 +6,10 @@ import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
 
+from ..model.structure import uncut_name
+
 _UNSPACED = re.compile("[\u1100-\u11ff\u3040-\u9fff]")  # Korean, Japanese and Chinese
 _GAPS = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=[^\x00-\u1000])")
-_PIECE = re.compile(r"( #\d+)+$")
 # What follows these words is what the element is near or lacks, and not what it is.
 _ASIDE = re.compile(
     r"\b(without|above|over|under|below|beside|ohne|uber|unter|zonder|boven|onder|sans|sous|sin|"
@@ -24,7 +25,7 @@ def says(text: str, topic: str, *, of_material: bool = False) -> bool:
 @lru_cache(2**14)
 def _words_of(text: str) -> str:
     """Its words in lower case, without accents, digits or punctuation."""
-    spaced = _GAPS.sub(" ", _PIECE.sub("", text))
+    spaced = _GAPS.sub(" ", uncut_name(text))
     return _ASIDE.sub("", " ".join(re.findall(r"[^\W\d_]+", _plain(spaced)))).strip()
 
 

@@ -1,5 +1,6 @@
 """A model's elements: triangle meshes in metres, with what their source says about them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ LABELS = (
     "ground",  # why an element is taken to rest on the ground, or OFF_GROUND
 )
 OFF_GROUND = "no"
+_PIECE_NUMBERS = re.compile(r"( #\d+)+$")
 # The reasons for leaving out a product by which the model loses no material.
 BY_PARTS, BY_WHOLE = "its parts stand for it", "its whole stands for it"
 NOT_PHYSICAL, VOID = "it is not physical", "it is a void"
@@ -215,3 +217,8 @@ def _concatenate(meshes: Sequence[Mesh]) -> tuple[Floats, Ints, Ints, Ints, Ints
         triangle_start,
         source_triangle,
     )
+
+
+def uncut_name(name: str) -> str:
+    """The name of the element that a piece was cut from, however often."""
+    return _PIECE_NUMBERS.sub("", name)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..model.errors import listing
 from ..model.model import Model
-from ..model.structure import OFF_GROUND
+from ..model.structure import OFF_GROUND, uncut_name
 
 _CERTAIN = (
     "in the ground",
@@ -81,7 +81,7 @@ def _supports(model: Model) -> list[dict[str, Any]]:
             {
                 "reason": reason,
                 "elements": len(chosen),
-                "names": list(dict.fromkeys(name.partition(" #")[0] for name in chosen.names)),
+                "names": list(dict.fromkeys(map(uncut_name, chosen.names))),
                 "levels_m": np.unique(levels.round(2) + 0).tolist(),
             }
         )

@@ -1,6 +1,5 @@
 """A run's members, reactions and histories as columns, and the choice among all its tables."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +8,7 @@ from ..builder.cross_sections import SHAPES, CrossSections
 from ..model.arrays import Floats, Ints, texts
 from ..model.envelopes import MEMBER_FORCES
 from ..model.errors import InputError, suggest
+from ..model.structure import uncut_name
 from .envelopes import envelopes_of, sections_of
 from .measures.courses import follow
 from .run import Run
@@ -41,7 +41,7 @@ def _identities(run: Run, sections: CrossSections) -> Columns:
     names = zip(result.names[first], labels["parent"][first], strict=True)
     return {
         "global_id": result.global_ids[first],
-        "name": texts([re.sub(r"( #\d+)+$", "", name) if cut else name for name, cut in names]),
+        "name": texts([uncut_name(name) if cut else name for name, cut in names]),
         **{key: labels[key][first] for key in ("class", "storey")},
         "material": run.subject.material[first],
     }

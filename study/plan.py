@@ -12,7 +12,7 @@ from ..model.arrays import Ints
 from ..model.errors import InputError
 from ..model.limits import MOST_RUNS
 from ..model.selectors import select
-from ..model.structure import Structure
+from ..model.structure import Structure, uncut_name
 from .definition import Study
 from .runner import Case
 from .sampling import draw
@@ -53,7 +53,7 @@ def find_columns(study: Study, structure: Structure) -> list[Column]:
         key = next(key for key in ("id", "parent", "name") if labels[key][element])
         selector = f"{key}={escape(labels[key][element]).replace('=', '?')}"
         name = labels["name"][element]
-        name_of.setdefault(selector, name if key == "name" else name.split(" #")[0])
+        name_of.setdefault(selector, name if key == "name" else uncut_name(name))
     names = list(name_of.values())
     return [
         Column(

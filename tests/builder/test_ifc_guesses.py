@@ -44,6 +44,13 @@ def test_a_part_of_a_word_names_no_material(name):
     assert guess_material(name, "IfcSlab ", "", "", 0.2).reason == "no material named"
 
 
+def test_a_number_sign_inside_a_name_hides_no_material(tmp_path):
+    model = Ifc()
+    model.add("IfcColumn", "Post #4 timber", (0, 0, 0), (0.3, 0.3, 3))
+    summary = tumbledown.check(model.save(tmp_path / "post.ifc"))
+    assert summary["mass_kg"] == approx(0.27 * find_material("timber-c24").density)
+
+
 def test_a_grade_of_any_strength_is_a_material():
     assert find_material("reinforced-c27.6").compression == approx(35.6e6)
     assert find_material("steel-s460").tension == approx(460e6)
