@@ -29,6 +29,7 @@ _ROWS = {
     "max_displacement_m": ("Largest displacement", "{:.4f} m"),
     "peak_displacement_m": ("Peak displacement", "{:.4f} m"),
     "fallen_mass_fraction": ("Fallen mass", "{:.1%}"),
+    "slid_m": ("Slid, still upright", "{:.2f} m"),
     "joints_broken": ("Joints broken", "{:,}"),
     "elements_crushed": ("Pieces crushed", "{:,}"),
     "support_reaction_n": ("Support reaction", "{:,.0f} N"),

@@ -19,6 +19,7 @@ _ALWAYS = {
 _OF_A_RUN = dict.fromkeys(("simulated_s", "fallen_mass_fraction"), _NUMBER)
 _IF_THERE = {
     **dict.fromkeys(("peak_displacement_m", "support_reaction_n", "max_utilisation"), _NUMBER),
+    "slid_m": _NUMBER,
     "elements_crushed": int,
     "periods_s": [_NUMBER],
     "monitors": {"*": {}},

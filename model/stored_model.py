@@ -27,6 +27,8 @@ class Subject:
     unbonded: Envelope
     balls: Floats  # (B, 5) its starting point, its radius, and its time of launch
     shaking: Shaking = field(default_factory=Shaking)
+    # What has not fallen if it only slides. Older results lack it: there, all that moved far fell.
+    may_slide: Bools | None = None
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ _FIGURES = {
     "verdict": ("Verdict", "{}"),
     "simulated_s": ("After", "{:.2f} s"),
     "fallen_mass_fraction": ("Fallen mass", "{:.1%}"),
+    "slid_m": ("Slid, still upright", "{:.2f} m"),
     "peak_displacement_m": ("Peak displacement", "{:.3g} m"),
     "joints_broken": ("Joints broken", "{:,}"),
     "elements_crushed": ("Pieces crushed", "{:,}"),

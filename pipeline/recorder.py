@@ -28,13 +28,15 @@ from ..results.measures.energy import energies, imbalance
 from ..results.ties import TieForces
 from ..results.verdict import (
     Caveats,
+    beds_of,
     counted,
     doubted,
-    has_fallen,
+    fates,
     judge,
     loose_parts,
     loose_warnings,
     names_of,
+    slide_warnings,
 )
 from ..solver.joints.envelope import (
     as_bent,
@@ -100,6 +102,7 @@ class Recorder:
         self.motion, self.first = PeakMotion(model), FirstFailure(model)
         self.yields, self.ties = YieldLog(model), TieForces(model)
         self.moments, self.caveats = HardestMoments(model), Caveats()
+        self.beds = beds_of(model)
         self.doubt: Doubt | None = None
 
     def add(self, frame: Frame) -> None:
@@ -126,7 +129,7 @@ class Recorder:
 
     def look_inside(self, judge_pieces: JudgePieces) -> Work[None]:
         """After the last frame. What stands may do so for want of a joint or a nudge."""
-        rows, fallen = self._fates()
+        rows, fallen, _ = self._fates()
         if not fallen[rows].any():
             self.caveats = yield from judge_pieces(self.model, self.moments, self._simulated)
             if not self.built.get("unchecked"):
@@ -168,17 +171,20 @@ class Recorder:
         frame = self.frame
         if not self.can.dynamic:
             return static_summary(self.engine.name, report, self.built)
-        simulated, (rows, fallen) = self._simulated, self._fates()
+        simulated, (rows, fallen, slid) = self._simulated, self._fates()
         if report.stages:
             self.built["timings_s"]["stages"] = report.stages
         unchecked = [*self.built.get("unchecked", ()), *self.caveats.reasons, *self.ties.doubts()]
         if self._bearing_regardless:
             unchecked.append("joints were crushed, but their pieces bear on regardless")
+        if (speed := self._speed(slid > 0)) > _AT_REST:
+            unchecked.append(f"it still slides at {speed:.2f} m/s. Simulate longer (--seconds)")
         summary: dict[str, Any] = {
             "format": stored.FORMAT,
             "engine": self.engine.name,
             "simulated_s": simulated,
             **judge(self.model, self.position, rows, fallen, unchecked),
+            "slid_m": float(slid.max()) if slid.any() else None,
             "loose_parts": names_of(self.model, fallen & ~rows),
             "peak_displacement_m": self.motion.of_elements(rows),
             "monitors": self.motion.monitors(),
@@ -193,7 +199,8 @@ class Recorder:
             **report.figures,
             **_energy_figures(frame),
         }
-        doubts = self._doubts(summary["verdict"], rows, fallen)
+        doubts = slide_warnings(self.model, slid, rows)
+        doubts += self._doubts(summary["verdict"], rows, fallen)
         summary["warnings"] = [*self.built["warnings"], *doubts, *report.warnings]
         if doubt := report.doubt or self.doubt:
             summary |= doubted(summary["verdict"], summary["reason"], doubt)
@@ -221,21 +228,24 @@ class Recorder:
         is_exempt[self._crushed] = True
         return int((~is_exempt[pairs].any(axis=1)).sum())
 
-    def _fates(self) -> tuple[Bools, Bools]:
-        """The elements that the verdict is about; and those that fell, with the loose parts."""
+    def _speed(self, rows: Bools) -> float:
+        """Of the fastest of these elements, over the last frame."""
+        moved = length(self.position - self.position_before)[rows]
+        return float(moved.max(initial=0) / (np.ptp(self.times[-2:]) or 1))
+
+    def _fates(self) -> tuple[Bools, Bools, Floats]:
+        """What the verdict is about; what fell, with the loose parts; and how far the rest slid."""
         model, frame, rows = self.model, self.frame, counted(self.model, self._simulated)
         pose = self.position, frame.rotation[: len(rows)]
-        fallen = rows & has_fallen(model.structure, model.bodies, *pose, frame.crushed)
-        return rows & ~loose_parts(model, fallen), fallen
+        fallen, slid = fates(model.structure, model.bodies, *pose, frame.crushed, self.beds, rows)
+        return rows & ~loose_parts(model, fallen), fallen, slid
 
     def _doubts(self, verdict: str, rows: Bools, fallen: Bools) -> Iterator[str]:
         """Warnings that the verdict may be too kind."""
         model, simulated = self.model, self._simulated
         yield from loose_warnings(model, fallen & ~rows)
         yield from self.caveats.warnings
-        moved = length(self.position - self.position_before)[rows]
-        speed = moved.max(initial=0) / (np.ptp(self.times[-2:]) or 1)
-        if speed > _AT_REST and verdict != "global collapse":
+        if (speed := self._speed(rows)) > _AT_REST and verdict != "global collapse":
             yield (
                 f"Elements still move at up to {speed:.2f} m/s when the run ends, so the verdict "
                 "may change. Simulate longer (--seconds)."
@@ -352,6 +362,7 @@ def write_subject(model: Model, folder: Path) -> None:
         unbonded=dry_envelope(joints),
         balls=balls_of(model),
         shaking=schedule.shaking,
+        may_slide=beds_of(model).may_slide,
     )
     (folder / stored.SUBJECT).write_bytes(pack(subject))
     if model.meshed:

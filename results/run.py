@@ -19,7 +19,8 @@ from ..model.sources import name_of
 from ..model.stored_model import Subject, Uncut
 from ..model.structure import Structure
 from ..solver.joints.envelope import slight_forces, utilisation
-from .verdict import has_fallen
+from .sliding import Beds
+from .verdict import fates
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,16 @@ class Run:
         subject, crushed = self.subject, self.result.crushed
         crushed = None if crushed is None else crushed[crushed["frame"] == frame]
         pose = self.position(frame), self.result.rotations[frame]
-        return self.result.counted & has_fallen(subject.structure, subject.bodies, *pose, crushed)
+        counted = self.result.counted
+        return fates(subject.structure, subject.bodies, *pose, crushed, self._beds, counted)[0]
+
+    @cached_property
+    def _beds(self) -> Beds | None:
+        result, subject = self.result, self.subject
+        if subject.may_slide is None:
+            return None
+        joints = result.joint_pairs, result.joint_points_m, result.joint_axes[:, 2]
+        return Beds(*joints, subject.held, subject.may_slide)
 
     def squash(self, frame: int) -> Floats:
         """(E, 3) each crushed element's axis at rest, times the share of length that it lost."""

@@ -11,9 +11,12 @@ from ..model.arrays import Bools, Floats, length
 from ..model.crushed import Crushed, ruined
 from ..model.engine import Doubt
 from ..model.errors import listing
+from ..model.events import Tilt
 from ..model.joints import Bodies
 from ..model.model import Model
 from ..model.structure import Structure
+from .formatting import figure
+from .sliding import Beds, slides
 
 _FALLEN = 0.5  # m that a fallen element has moved, or a tenth of the height if that is less
 _DOUBT = 0.02  # the share of unsupported mass, or of unread elements, that voids a verdict
@@ -60,22 +63,57 @@ def fallen_distance(structure: Structure) -> float:
     return min(_FALLEN, float(np.ptp(structure.vertices[:, 2])) / 10)
 
 
-def has_fallen(
+def beds_of(model: Model) -> Beds:
+    """Soil that slides has failed, and so has what slides downhill on a tilted ground."""
+    is_level = not any(isinstance(event, Tilt) and event.degrees for event in model.scenario.event)
+    joints, groups = model.joints, model.groups
+    may_slide = ~groups.is_soil & is_level
+    return Beds(joints.pairs, joints.anchor, joints.contacts.normal, groups.support, may_slide)
+
+
+def fates(
     structure: Structure,
     bodies: Bodies,
     position: Floats,
     rotation: Floats,
     crushed: Crushed | None,
-) -> Bools:
-    """The elements that have moved far, toppled or been crushed. `rotation` is w x y z."""
-    is_near = length(position - bodies.centroid) < fallen_distance(structure)
-    # An element has toppled once it leans past its balance. Turning about the vertical is no lean.
+    beds: Beds | None,
+    rows: Bools,
+) -> tuple[Bools, Floats]:
+    """Which of the `rows` have moved far, toppled or been crushed. `rotation` is w x y z.
+
+    One that is far from its place only because it has slid, and still stands, has not fallen. The
+    second array says how far each of those has slid.
+    """
+    far, moved = fallen_distance(structure), position - bodies.centroid
+    is_up = rows & ~_has_toppled(bodies, rotation) & (np.abs(moved[:, 2]) < far)
+    is_up &= np.isfinite(moved.sum(axis=1) + rotation.sum(axis=1))
+    is_sound = is_up & ~ruined(crushed, len(rows))  # a crushed piece has fallen, but may bear on
+    is_near, slid = length(moved) < far, np.zeros(len(rows))
+    if beds and (in_doubt := is_sound & ~is_near & beds.may_slide).any():
+        slide = slides(beds, bodies, position, rotation, is_up, play=far / 2)
+        has_slid = in_doubt & (length(moved - slide) < far)
+        is_near, slid = is_near | has_slid, length(slide) * has_slid
+    return rows & ~(is_sound & is_near), slid
+
+
+def _has_toppled(bodies: Bodies, rotation: Floats) -> Bools:
+    """Once it leans past its balance. Turning about the vertical is no lean."""
     rise = np.abs(bodies.axes[..., 2])
     height = (rise * bodies.half).sum(axis=1)
     width = np.where(np.arange(3) == rise.argmax(axis=1)[:, None], np.inf, bodies.half).min(axis=1)
     balance = np.clip(np.arctan2(width, height), *_TOPPLED)
-    has_toppled = length(rotation[:, 1:3]) > np.sin(balance / 2)
-    return ~is_near | has_toppled | ruined(crushed, len(is_near))
+    return length(rotation[:, 1:3]) > np.sin(balance / 2)
+
+
+def slide_warnings(model: Model, slid: Floats, rows: Bools) -> list[str]:
+    if not slid.any():
+        return []
+    share = model.mass[slid > 0].sum() / model.mass[rows].sum()
+    return [
+        f"{figure(100 * share)}% of the mass has slid on its bed, by up to {slid.max():.2f} m. "
+        "It is still upright and does not count as fallen, but it has left its place."
+    ]
 
 
 def names_of(model: Model, elements: Bools) -> list[str]:
@@ -124,7 +162,7 @@ def judge(
     moved = length(position - model.bodies.centroid)[rows]
     share = float(mass[fallen].sum() / mass[rows].sum()) if rows.any() else 0.0
     # A parapet that topples on a support may be all of the mass that can move.
-    is_global = share > 0.5 and not (moved < fallen_distance(model.structure)).all()
+    is_global = share > 0.5 and not (moved[fallen[rows]] < fallen_distance(model.structure)).all()
     verdict = "global collapse" if is_global else "local collapse" if fallen.any() else "stands"
     reasons = doubts(model) + ["the solver failed"] * (not np.isfinite(moved).all())
     reasons += unchecked * (not fallen.any())

@@ -28,6 +28,7 @@ def outcome_of(run: Run) -> dict[str, Any]:
     cell, speed = cell_size(run.subject.structure), length(run.velocity(run.last))
     return {key: run.result.summary[key] for key in keys} | {
         "joints_broken": run.result.summary["joints_broken"],
+        "slid_m": run.result.summary.get("slid_m"),
         "moving": bool((speed[run.result.counted] > _MOVING).any()),
         "zones": [reaching(run, zone)["mass_kg"] for zone in run.scenario.zone],
         "damage": damage(Sway(run, follow(run)["fallen"])) if is_shaken(run) else None,

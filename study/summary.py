@@ -156,7 +156,13 @@ def _column(column: Column, model: Model, cases: list[Case]) -> dict[str, Any]:
 
 def _warnings(decided: list[Case]) -> list[str]:
     moving = Counter(case.verdict in COLLAPSES for case in decided if case.outcome.get("moving"))
-    return [
+    stood = (case.outcome.get("slid_m") for case in decided if case.verdict not in COLLAPSES)
+    slid = [metres for metres in stood if metres]
+    sliding = (
+        f"{len(slid):,} of the runs that stand have slid on their beds, by up to "
+        f"{max(slid, default=0):.2f} m. They do not count as collapses."
+    )
+    return [sliding] * bool(slid) + [
         f"{moving[fell]:,} of the runs that {what} when they end, {risk}. Give the "
         "scenario more seconds."
         for fell, what, risk in (

@@ -31,7 +31,10 @@ def _outcome(run: Run) -> str:
     if run.is_check:
         return f"{name} stands: its joints find an equilibrium."
     time, share = f"{summary['simulated_s']:.3g} s", summary["fallen_mass_fraction"]
+    slid = distance(summary["slid_m"]) if summary.get("slid_m") else ""
     if summary["verdict"] == "stands":
+        if slid:
+            return f"{name} is still upright after {time}, but has slid by up to {slid}."
         # A result of an older release has no peak, and can speak only of its end.
         if "peak_displacement_m" not in summary:
             moved = distance(summary["max_displacement_m"])
@@ -39,7 +42,8 @@ def _outcome(run: Run) -> str:
         moved = distance(summary["peak_displacement_m"])
         return f"{name} stands: in {time}, no part has moved more than {moved}."
     how = "collapses" if summary["verdict"] == "global collapse" else "collapses in part"
-    return f"{name} {how}: {figure(100 * share)}% of its mass has fallen after {time}."
+    rest = f" What still stands has slid by up to {slid}." if slid else ""
+    return f"{name} {how}: {figure(100 * share)}% of its mass has fallen after {time}.{rest}"
 
 
 def _yielded(run: Run) -> int:

@@ -35,7 +35,7 @@ _VERDICT_KEYS = (
     "engine verdict reason simulated_s fallen_mass_fraction joints_broken max_utilisation "
     "most_used support_reaction_n unsupported_elements periods_s tilt_limit_degrees "
     "elements_crushed modes most_used_inside first_to_fail loose_parts peak_displacement_m "
-    "thrust_lines cracks ties"
+    "thrust_lines cracks ties slid_m"
 )
 
 

@@ -1,14 +1,20 @@
 """A run says that a structure stands only if that was checked, and bolts do not decide it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 import tumbledown
 from helpers import model_of, simulate, write_obj
 from tumbledown.geometry.solids import box
 from tumbledown.model.events import ramp
+from tumbledown.results.report.words import sentence
 from tumbledown.results.run import open_run
-from tumbledown.results.verdict import doubts, has_fallen
+from tumbledown.results.verdict import beds_of, doubts, fates
 
 SLAB = {
     "wall 1": box((-0.1, 0, 0), (0.1, 3, 3)),
@@ -48,11 +54,87 @@ def test_a_parapet_that_topples_on_the_spot_has_fallen(tmp_path):
     assert open_run(result.folder).fallen(len(result.times_s) - 1).tolist() == [False, True]
 
 
+def fates_in(model, position, rotation):
+    rows = ~model.groups.support
+    return fates(model.structure, model.bodies, position, rotation, None, beds_of(model), rows)
+
+
+def shifted(model, *along_x):
+    """Who has fallen and how far the others have slid, if each is moved so far and not turned."""
+    position = model.bodies.centroid + np.outer(along_x, (1, 0, 0))
+    fallen, slid = fates_in(model, position, np.tile([1.0, 0, 0, 0], (len(position), 1)))
+    return fallen.tolist(), slid.tolist()
+
+
+DRUMS = {f"drum {k}": box((-1, -1, 2 * k), (1, 1, 2 * k + 2)) for k in range(3)}
+
+
+@pytest.mark.parametrize(
+    ("shifts", "fallen", "slid"),
+    [
+        ((0.8, 0.8, 0.8), [0, 0, 0], [0.8, 0.8, 0.8]),
+        ((0, 0.3, 0.6), [0, 0, 0], [0, 0, 0.6]),
+        ((0, 0, 2.1), [0, 0, 1], [0, 0, 0]),  # past its bed, and about to drop
+        ((3.1, 3.1, 3.1), [1, 1, 1], [0, 0, 0]),  # pushed off by over half of its height
+    ],
+)
+def test_what_has_only_slid_on_its_bed_has_not_fallen(shifts, fallen, slid):
+    assert shifted(model_of(DRUMS, joints="dry"), *shifts) == (fallen, pytest.approx(slid))
+
+
+def test_a_block_that_is_knocked_away_has_fallen_though_its_tower_has_slid_as_far():
+    model = model_of(TOWER | {"block": box((1, 0, 0), (1.6, 0.6, 0.6))}, joints="dry")
+    assert shifted(model, 0.7, 0.7)[0] == [False, False]
+    assert shifted(model, -0.7, 0.7)[0] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "keys", [{"material": "tamped-earth"}, {"event": [{"kind": "tilt", "degrees": 20}]}]
+)
+def test_soil_that_spreads_and_what_slides_downhill_have_fallen(keys):
+    model = model_of(TOWER, **keys)
+    assert all(shifted(model, *[0.8] * len(model.mass))[0])
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.floats(-2.5, 2.5), st.floats(0, 15))
+def test_a_slide_neither_hides_a_lean_nor_adds_to_it(slide, degrees):
+    """The drums tip about their foot as one. The slip under each is that of the foot."""
+    model, turn = model_of(DRUMS, joints="dry"), Rotation.from_euler("y", degrees, degrees=True)
+    leaning = turn.apply(model.bodies.centroid)
+    leant, moved = (
+        np.linalg.norm(np.add(leaning, (x, 0, 0)) - model.bodies.centroid, axis=1)
+        for x in (0, slide)
+    )
+    rotation = np.tile(turn.as_quat()[[3, 0, 1, 2]], (3, 1))
+    fallen, _ = fates_in(model, np.add(leaning, (slide, 0, 0)), rotation)
+    assert fallen.tolist() == (np.minimum(leant, moved) >= 0.5).tolist()
+
+
+@pytest.mark.parametrize("engine", ["nscd", "bullet"])
+def test_a_run_says_how_far_a_house_has_slid(tmp_path, engine):
+    """A push of twice the friction for t slides it by mu g t^2, and it stops after 2 t."""
+    meshes, weight_kn = {"house": box((-4, -4, 0), (4, 4, 3))}, 192 * 2.4 * 9.81
+    push = {"kind": "push", "match": "house", "at_s": 0.6, "over_s": 0.4}
+    keys = {"joints": "dry", "friction": 0.5, "event": [push | {"force_kn": [weight_kn, 0, 0]}]}
+    early = simulate(tmp_path, meshes, 1.2, engine=engine, **keys).summary
+    assert (early["verdict"], "still slides" in early["reason"]) == ("inconclusive", True)
+    result = simulate(tmp_path, meshes, 1.6, engine=engine, **keys)
+    summary, run = result.summary, open_run(result.folder)
+    assert (summary["verdict"], summary["fallen_mass_fraction"]) == ("stands", 0)
+    assert summary["slid_m"] == pytest.approx(0.5 * 9.81 * 0.4**2, rel=0.03)
+    assert "100% of the mass has slid on its bed, by up to 0." in " ".join(summary["warnings"])
+    assert "has slid by up to" in sentence(run)
+    assert not run.fallen(run.last).any()
+    # An older result agrees with the summary that was stored with it.
+    assert replace(run, subject=replace(run.subject, may_slide=None)).fallen(run.last).all()
+
+
 def test_turning_about_the_vertical_is_no_toppling():
     model = model_of(TOWER)
     for turn, has_toppled in (((1, 0, 0, 1), False), ((1, 1, 0, 0), True)):
         pose = model.bodies.centroid, np.array([turn]) / np.sqrt(2)
-        assert has_fallen(model.structure, model.bodies, *pose, None)[0] == has_toppled
+        assert fates_in(model, *pose)[0][0] == has_toppled
 
 
 @pytest.mark.parametrize("engine", ["statics", "nscd"])
