@@ -255,6 +255,13 @@ class Scenario:
     thrust: bool = setting(
         False, None, "Line of Thrust", "Find it in arches and piers at each build", panel="hidden"
     )
+    abutments: bool = setting(
+        False,
+        None,
+        "Hold the Feet",
+        "Make supports of the blocks that touch the ground, in place of abutments that are missing",
+        panel="hidden",
+    )
 
     def measured_from(self, x: float, y: float, z: float) -> "Scenario":
         """For a model that was moved, so that this point of it is at the origin."""

@@ -25,6 +25,7 @@ class TUMBLEDOWN_PT_survey(Folded, bpy.types.Panel):
         row = layout.row(align=True)
         row.operator("tumbledown.add_drawn", text="Crack", icon="ADD").kind = "crack"
         row.operator("tumbledown.add_drawn", text="Tie Rod", icon="ADD").kind = "tie"
+        layout.prop(settings, "abutments")
         row = layout.row(align=True)
         row.prop(settings, "thrust", text="")
         row.operator("tumbledown.thrust", icon="SPHERECURVE")

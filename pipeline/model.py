@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..builder.abutments import spreading_feet, with_abutments
 from ..builder.apparatus import check_loading, make_monitors, make_springs
 from ..builder.bridges import bridge_gaps
 from ..builder.contacts import find_contacts
@@ -115,6 +116,8 @@ def join(surveyed: Survey, scenario: Scenario) -> Model:
     bodies = surveyed.bodies
     surveyed = replace(surveyed, structure=tag_regions(surveyed.structure, bodies))
     groups = assign_groups(surveyed.structure.labels, bodies, with_tie_groups(scenario))
+    if scenario.abutments:
+        groups = with_abutments(groups, surveyed.contacts)
     springs = make_springs(surveyed.structure, groups.support, scenario)
     held = groups.support | springs.holds(len(surveyed.structure))
     standing = supported(surveyed.contacts.pairs, held)
@@ -134,6 +137,8 @@ def join(surveyed: Survey, scenario: Scenario) -> Model:
         propped, notes = props_for(joints, weigh(joints))
         if (propped > 1).any():
             joints = make_joints(surveyed, groups, scenario, weigh, propped=propped)
+    if scenario.search.pattern == "courses" and len(joints):
+        notes += spreading_feet(joints, weigh(joints), groups.support)
     schedule = make_schedule(surveyed, joints, scenario, ground_motion(scenario.event))
     schedule = replace(schedule, notes=[*schedule.notes, *notes])
     check_loading(surveyed, groups.support, schedule, scenario)

@@ -44,10 +44,10 @@ def facade():
     )
 
 
-def scanned(solid, edge=0.06, noise=0.004, seed=0):
+def scanned(solid, edge=0.06, noise=0.004, seed=0, wave=0.01):
     """Dense, noisy, and wavy by a centimetre."""
     vertices, triangles, _ = to_mesh(solid.refine_to_length(edge))
-    vertices = vertices + 0.01 * np.sin(2.1 * vertices[:, [1, 2, 0]] + seed)
+    vertices = vertices + wave * np.sin(2.1 * vertices[:, [1, 2, 0]] + seed)
     return Mesh(vertices + np.random.default_rng(seed).normal(0, noise, vertices.shape), triangles)
 
 

@@ -2,19 +2,23 @@
 
 import numpy as np
 import pytest
+from manifold3d import Manifold
 from surveyed import arch_on_piers, cuboid, facade, leaning, scanned, semicircle, write_ply
 
 import tumbledown
-from helpers import G, model_of, simulate
+from helpers import DATA, G, facts, model_of, needs_data, simulate
 from tumbledown.cli.commands import main
+from tumbledown.formats.structures import read_structure
 from tumbledown.geometry.booleans import to_mesh
 from tumbledown.geometry.solids import box
 from tumbledown.model.errors import InputError
+from tumbledown.model.progress import finish
 from tumbledown.presets.masonry import arch
 from tumbledown.results.summary import describe
 
 THINNEST = 0.1075  # t / R of a semicircle, after Milankovitch
 COURSES = {"pattern": "courses", "brick_m": [0.6, 0.45, 0.3]}
+SEGMENT = semicircle(3, 0.1, 0.6).trim_by_plane((0, 0, 1), 2)
 ON_ROLLERS = {
     "joint": [{"between": ["default", "ground"], "friction": 0}],
     "tie": [{"from_m": [-5.3, 0, 0.2], "to_m": [5.3, 0, 0.2]}],
@@ -41,6 +45,27 @@ def test_the_semicircle_has_the_factor_and_the_hinges_of_the_closed_form(ratio):
 def test_a_scanned_semicircle_has_that_factor_too():
     line = line_of([scanned(semicircle(5, 0.15, 1.2), 0.1)], search=COURSES)
     assert line["factor"] == pytest.approx(0.15 / THINNEST, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("solid", "abutments", "is_warned"),
+    [(SEGMENT, False, True), (SEGMENT, True, False), (facade(), False, False)],
+)
+def test_a_ring_without_its_abutments_is_warned_of(solid, abutments, is_warned):
+    model = model_of([to_mesh(solid)], material="stone", search=COURSES, abutments=abutments)
+    assert any("--abutments" in text for text in describe(model)["warnings"]) == is_warned
+    assert model.groups.support.sum() == 2 * abutments
+
+
+@needs_data
+def test_an_arch_that_is_fused_scanned_and_laid_anew_keeps_its_factor():
+    stones = finish(read_structure(DATA / "blocks" / "arch.obj"))
+    real = line_of(stones, supports=facts("blocks/arch.obj")["supports"])["factor"]
+    ends = [stones.mesh(k).vertices for k in range(len(stones))]
+    grown = (Manifold.hull_points(v.mean(axis=0) + 1.001 * (v - v.mean(axis=0))) for v in ends)
+    scan = scanned(sum(grown, Manifold()), wave=0)  # a wave would make it another arch
+    laid = line_of([scan], search=COURSES, abutments=True)["factor"]
+    assert laid == pytest.approx(real, rel=0.05)
 
 
 def test_the_factor_is_one_at_the_tilt_that_topples_the_arch():
