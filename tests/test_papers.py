@@ -24,15 +24,15 @@ def tool(*arguments):
     return subprocess.run(list(map(str, words)), capture_output=True, text=True, check=False)
 
 
-def without_last_column(text):
-    """That column depends on the commit that is checked out."""
-    return [line.rsplit("|", 2)[0] for line in text.splitlines()]
+def without_provenance(text):
+    """That note depends on the commit that is checked out."""
+    return [line for line in text.splitlines() if not line.startswith(table.EARLIER)]
 
 
 def test_the_manuals_table_is_that_of_the_kept_outcomes():
     page = papers.PAGE.read_text(encoding="utf-8")
     made = table.with_table(page, table.table(papers.STUDIES, OUTCOMES, ""))
-    assert without_last_column(made) == without_last_column(page)
+    assert without_provenance(made) == without_provenance(page)
     assert set(OUTCOMES) <= set(papers.CASES)
     assert {name for rows in papers.STUDIES.values() for row in rows for name in row.cases} == set(
         papers.CASES
@@ -45,13 +45,25 @@ def test_motion_collapse_is_the_least_shaking_that_brought_each_monument_down():
         assert fell is OUTCOMES[case], model
 
 
-def test_a_row_names_earlier_code_and_a_missing_case():
-    rows = {"A": [table.Finding("t", "p", ("a", "b"), lambda *_: table.Ours("x", agrees=False))]}
+def test_the_table_names_earlier_code_doubts_and_missing_cases():
+    both = table.Finding("both", "p", ("a", "b"), lambda *_: table.Ours("x", agrees=False), "a")
+    one = table.Finding("one", "p", ("a",), lambda _: table.Ours("y", agrees=True))
     outcomes = {"a": {"commit": "new"}, "b": {"commit": "old"}}
-    assert table.table(rows, outcomes, "new").endswith("| t | p | x | **no** | old |")
-    outcomes["b"] |= {"verdict": "inconclusive", "reason": "it did not converge"}
-    assert table.table(rows, outcomes, "new").endswith("no verdict on `b`.** |  | old |")
-    assert "Not run: `b`." in table.table(rows, {"a": outcomes["a"]}, "new")
+
+    def text():
+        return table.table({"The study": [both, one]}, outcomes, "new")
+
+    assert "| **The study** |  |  | **1 of 2** |" in text()
+    assert "| Both | p | x [Figure 1](pictures/papers-a.png) | **no** |" in text()
+    assert f'{table.EARLIER} "Both" of the study.' in text()
+    assert text().endswith("![The study: both](pictures/papers-a.png)")
+    outcomes["b"] |= {"verdict": "stands", "reason": "it did not converge"}
+    assert text().count("†") == 2
+    outcomes["b"] |= {"verdict": "inconclusive"}
+    assert "no verdict.** [Figure 1](pictures/papers-a.png) |  |" in text()
+    del outcomes["b"]
+    assert "| Not run: `b`. |" in text()
+    assert text().endswith(f"{table.EARLIER} none.")
 
 
 def test_the_hand_check_has_the_towers_volume():

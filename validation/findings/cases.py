@@ -26,6 +26,7 @@ class Case:
     measure: Callable[[Run], Outcome]
     drawn_at_s: tuple[float, ...] = ()  # the moments in its picture
     needs: tuple[Path, ...] = ()  # others' files, without which it is left out
+    cut_open: bool = False  # its picture shows the half at -X, from the cut
 
 
 def present_commit() -> str:

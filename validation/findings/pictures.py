@@ -11,23 +11,24 @@ from ...results.run import Run
 
 _VIEWS = {"x": (1, 0, 0), "y": (0, -1, 0), "off": VIEW}  # toward the eye, by the plane
 _SIZE, _MARGIN, _CAPTION = (900, 700), 8, 22  # pixels; `draw` halves the size
-_STONE, _DROPPED = "#d9d2c3", 0.5  # m
+_INTO_THE_CUT = 1, 0.45, 0.3
+_STONE = "#d9d2c3"
 
 
-def picture(run: Run, moments_s: tuple[float, ...]) -> Image.Image:
-    """What has dropped by half a metre is coloured. Supports are left out."""
+def picture(run: Run, moments_s: tuple[float, ...], *, cut_open: bool = False) -> Image.Image:
+    """What has fallen is coloured. Supports are left out."""
     patches, shown = patches_of(run, fine=False), []
+    middle = (run.building[:, 0].min() + run.building[:, 0].max()) / 2 if cut_open else np.inf
+    is_drawn = ~run.subject.held & (run.subject.bodies.centroid[:, 0] < middle)
     for frame in map(run.frame_at, moments_s):
         vertices, triangles, patch = patches.mesh(frame)
-        seen = ~run.subject.held[patches.element[patch]]
-        dropped = run.displacement(frame)[patches.element, 2] < -_DROPPED
-        painting = Painting("", ["", ""], [_STONE, DISTINCT[1]], dropped[None].astype(int))
+        seen = is_drawn[patches.element[patch]]
+        fallen = run.fallen(frame)[patches.element]
+        painting = Painting("", ["", ""], [_STONE, DISTINCT[1]], fallen[None].astype(int))
         shown.append(
             Shown(vertices, triangles[seen], patch[seen], patches.element[patch[seen]], painting)
         )
-    view = unit(np.array(_VIEWS[run.scenario.search.plane], float))
-    if run.name == "nimes-arena":  # its outer wall hides what falls
-        view = unit(np.array([0.6, 1, 0.9]))
+    view = unit(np.array(_INTO_THE_CUT if cut_open else _VIEWS[run.scenario.search.plane], float))
     images = draw(shown, run.building, view, _SIZE)
     boxes = np.array([ImageChops.invert(image).getbbox() for image in images])
     box = (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
