@@ -29,16 +29,7 @@ def make_scenario(source: Source, stored: Scenario | None, options: dict[str, An
     options = with_whole_paths(with_material_files(options, Path(), "The options"), Path())
     table, from_file = to_table(stored) or {}, source.table or {}
     if source.preset:
-        if hasattr(design_of(source.preset, {}), "element_size_m"):
-            from_file, options = _sized(from_file), _sized(options)
-        parameters = from_file.get("parameters", {}) | options.get("parameters", {})
-        table = design_of(source.preset, parameters).settings()
-        if from_file and parameters != from_file.get("parameters", {}):
-            from_file = _rebased(
-                from_file,
-                design_of(source.preset, from_file.get("parameters", {})).settings(),
-                table,
-            )
+        table, from_file, options = _with_preset(source, from_file, options)
     if source.path and is_ifc(source.path) and options.get("search", {}).get("prepare", True):
         table = {"search": IFC_SEARCH}
     if "material" in from_file | options:
@@ -58,6 +49,23 @@ def make_scenario(source: Source, stored: Scenario | None, options: dict[str, An
     table |= {"source": SCRIPTED + source.name, "engine": "nscd"}  # which needs no Blender
     scenario = with_cracks_read(from_table(Scenario, _merged(table, options), "The options"))
     return _with_members_materials(scenario, source.scripted)
+
+
+def _with_preset(
+    source: Source, from_file: dict[str, Any], options: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """The preset's settings, and the file's keys and the options as they lie on top of them."""
+    usual = design_of(source.preset, {})
+    if hasattr(usual, "element_size_m"):
+        from_file, options = _sized(from_file), _sized(options)
+    stated = from_file.get("parameters", {})
+    parameters = usual.implied(from_file | options) | stated | options.get("parameters", {})
+    table = design_of(source.preset, parameters).settings()
+    # A result's settings.toml has the groups of the parameters that it was run with.
+    earlier = usual.implied({"group": from_file.get("group")}) | stated
+    if from_file and parameters != earlier:
+        from_file = _rebased(from_file, design_of(source.preset, earlier).settings(), table)
+    return table, from_file, options | {"parameters": parameters}
 
 
 def _with_members_materials(scenario: Scenario, structure: Structure) -> Scenario:

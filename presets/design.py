@@ -19,6 +19,10 @@ class Design:
         """Keys of a scenario file."""
         return {}
 
+    def implied(self, keys: dict[str, Any]) -> dict[str, Any]:
+        """The parameters that these keys of a scenario call for, unless the user states others."""
+        return {}
+
     def parameters(self) -> list[dict[str, Any]]:
         """Each one's name, value and meaning, and its range or its choices."""
         return [

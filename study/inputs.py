@@ -54,7 +54,7 @@ class Inputs:
         first = {
             key: value
             for key, value in values.items()
-            if key in _AS_FLAGS or key.startswith("parameters.")
+            if key in (*_AS_FLAGS, "engine") or key.startswith("parameters.")
         }
         try:
             if first != self._base[0]:

@@ -28,14 +28,9 @@ def lay_base(blocks: Blocks, wall: Parameters) -> None:
         _facing(blocks, wall, random, rear=rear)
     blocks.frame = wall.frame()
     low = np.array([0, STONE[1], 0])
-    high = np.array([wall.length_m, wall.width_m - STONE[1], wall.fill_top])
+    high = np.array([wall.length_m, wall.width_m - STONE[1], wall.settled_top])
     check_count((high - low).prod() / wall.rubble_m**3)
-    if wall.fill == "blocks":
-        cells = fill_box(low, high, wall.rubble_m, random)
-    elif wall.slope_degrees and not wall.left_end:
-        cells = _soil_along(wall)
-    else:
-        cells = _soil_across(wall)
+    cells = fill_box(low, high, wall.rubble_m, random) if wall.fill == "blocks" else _soil(wall)
     for cell in cells:
         y = cell.vertices[:, 1].mean()
         blocks.add("rubble" if min(y - low[1], high[1] - y) < _RUBBLE_LAYER else "core", cell)
@@ -52,28 +47,34 @@ def _layers(wall: Parameters) -> tuple[float, float, float, float]:
     return front, front + _RUBBLE_LAYER, rear - _RUBBLE_LAYER, rear
 
 
-def _soil_across(wall: Parameters) -> list[Mesh]:
-    """Soil that can slip toward either facing. Slip lines start at the toes of each layer."""
+def _soil(wall: Parameters) -> list[Mesh]:
+    """The rubble always slips toward the facings. So does the core, unless a slope lets it out."""
     front, first, last, rear = _layers(wall)
-    places, pitch = divide(0, wall.length_m, wall.rubble_m), lattice_spacing(wall.rubble_m) / 3**0.5
-    # The steep lines meet the footing at that pitch, of which the core is to be a multiple.
-    fitted = wall.rubble_m * np.diff(divide(first, last, pitch))[0] / pitch
-    layers = (front, first, wall.rubble_m), (first, last, fitted), (rear, last, wall.rubble_m)
+    if wall.slope_degrees and not wall.left_end:
+        core = _soil_along(wall, first, last)
+    else:
+        # The steep lines meet the footing at this pitch, of which the core is to be a multiple.
+        pitch = lattice_spacing(wall.rubble_m) / 3**0.5
+        fitted = wall.rubble_m * np.diff(divide(first, last, pitch))[0] / pitch
+        core = _soil_across(wall, first, last, fitted)
     return [
-        piece
-        for toe, back, size in layers
-        for piece in soil_prisms(
-            shapely.box(toe, 0, back, wall.fill_top), size, (toe, 0), places, 0
-        )
+        *_soil_across(wall, front, first, wall.rubble_m),
+        *core,
+        *_soil_across(wall, rear, last, wall.rubble_m),
     ]
 
 
-def _soil_along(wall: Parameters) -> list[Mesh]:
-    """Soil that can slip down the slope, out of the wall's open end. It is cut as it will lie."""
-    front, first, last, rear = _layers(wall)
-    side = rectangle((0, wall.length_m), (0, wall.fill_top))
+def _soil_across(wall: Parameters, toe: float, back: float, size: float) -> list[Mesh]:
+    """A layer whose slip lines start at its toe."""
+    places = divide(0, wall.length_m, wall.rubble_m)
+    return soil_prisms(shapely.box(toe, 0, back, wall.settled_top), size, (toe, 0), places, 0)
+
+
+def _soil_along(wall: Parameters, first: float, last: float) -> list[Mesh]:
+    """A layer that can slip out of the wall's open lower end. It is cut as it will lie."""
+    side = rectangle((0, wall.length_m), (0, wall.settled_top))
     side[:, 1] += wall.gradient * side[:, 0]
-    places, level = np.r_[front, divide(first, last, wall.rubble_m), rear], np.eye(3)
+    places, level = divide(first, last, wall.rubble_m), np.eye(3)
     level[0, 2] = -wall.gradient
     pieces = soil_prisms(shapely.Polygon(side), wall.rubble_m, (0, 0), places, 1)
     return [piece._replace(vertices=piece.vertices @ level) for piece in pieces]

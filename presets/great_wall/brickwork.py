@@ -9,7 +9,6 @@ from ..laying import Blocks, Span, courses, divide
 from .parameters import BRICK, CAP, WYTHES, Parameters
 
 _MERLON_PITCH, _CRENEL = 1.86, 0.38  # m
-_STEPPED = 8  # degrees
 
 
 def lay_brickwork(blocks: Blocks, wall: Parameters) -> None:
@@ -31,12 +30,12 @@ def lay_brickwork(blocks: Blocks, wall: Parameters) -> None:
                 row,
                 capped=True,
             )
-    if wall.slope_degrees < _STEPPED:
-        blocks.frame = wall.frame()
-        _pavement(blocks, wall)
-    else:
+    if wall.has_steps:
         blocks.frame = np.eye(4)
         _steps(blocks, wall)
+    else:
+        blocks.frame = wall.frame()
+        _pavement(blocks, wall)
 
 
 def _run(

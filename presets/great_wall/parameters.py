@@ -12,6 +12,7 @@ from ..design import Design, parameter
 BRICK, CAP, STONE = (0.37, 0.17, 0.08), (0.37, 0.34, 0.11), (1.06, 0.17, 0.32)
 PAPERS_RUBBLE = 0.163  # m: it gives pieces of about 0.15 x 0.17 x 0.2 m
 WYTHES = 2 * BRICK[1]
+_STEPPED = 8  # degrees
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ class Parameters(Design):
         "blocks", "Brittle blocks as in the paper, or a core and loose rubble of soil"
     )
     rain_m: float = parameter(0.5, "Damage: how deep a fill of soil loses its cohesion", 0.05, 12)
+    cracked_feet: bool = parameter(False, "Damage: the parapets have no bond with the facing")
+
+    @property
+    def has_steps(self) -> bool:
+        return self.slope_degrees >= _STEPPED
 
     @property
     def gradient(self) -> float:
@@ -67,6 +73,10 @@ class Parameters(Design):
     def fill_top(self) -> float:
         """The fill's height: its pavement is flush with the foot of the wall that leans most."""
         return self.base_m - BRICK[2] - WYTHES * float(np.sin(max(self.leans)))
+
+    @property
+    def settled_top(self) -> float:
+        return self.fill_top - self.settlement_m
 
     def frame(self, *, rear: bool = False) -> Floats:
         """The transform that shears a level wall onto the slope, mirrored for the rear side."""

@@ -1,6 +1,7 @@
 """A section of the wall, with the materials and events that its parameters call for."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from ...materials.library import find_material
@@ -41,6 +42,13 @@ class Wall(Parameters):
             lay(blocks, self)
         return blocks.structure()
 
+    def implied(self, keys: dict[str, Any]) -> dict[str, Any]:
+        """Bullet cannot carry a soil. Settings with the group `fill` were made for blocks, too."""
+        groups = keys["group"] if isinstance(keys.get("group"), list) else []
+        for_blocks = any(isinstance(g, dict) and g.get("name") == "fill" for g in groups)
+        needs_blocks = for_blocks or keys.get("engine") == "bullet"
+        return {"fill": "blocks"} if needs_blocks and self.fill == "soil" else {}
+
     def settings(self) -> dict[str, Any]:
         has_ground = bool(self.terrain or self.ridge_m or self.slope_degrees)
         ends, ground = ["end-*"] * (self.left_end or self.right_end), ["ground-*"] * has_ground
@@ -73,7 +81,10 @@ class Wall(Parameters):
             ("site", ground, "bedrock", sound),
         ]
         materials: dict[str, Any] = {"great-wall-earth": _SETTLED} if self.fill == "blocks" else {}
-        parted = {"between": ["outer wythes", "inner wythes"], "joints": "dry"}
+        cracks = [("outer wythes", "inner wythes")] * (self.wythes_parted and has_wythes)
+        if self.cracked_feet and not self.repointing_mpa:
+            bricks = ["headers", *["outer wythes"] * has_wythes]
+            cracks += product(bricks, ("front facing", "stones"))
         return {
             "engine": "nscd",
             "material": "great-wall-brick",
@@ -86,7 +97,7 @@ class Wall(Parameters):
                 if match
             ],
             "materials": materials,
-            "joint": [parted] * (self.wythes_parted and has_wythes),
+            "joint": [{"between": list(pair), "joints": "dry"} for pair in cracks],
             "event": self._events(),
         }
 
@@ -98,8 +109,11 @@ class Wall(Parameters):
                 loss | {"kind": "rain", "depth_m": self.rain_m} if self.fill == "soil" else loss
             )
         if self.settlement_m:
+            # The fill is laid as it has settled, and what it carried is lowered onto it. A fill
+            # that sank as one rigid body would scrape along the facings, and break them.
+            carried = ["bedding-*", "step-*" if self.has_steps else "pavement-*"]
             events.append(
-                {"kind": "move", "match": _FILL, "by_m": [0, 0, -self.settlement_m], "over_s": 1}
+                {"kind": "move", "match": carried, "by_m": [0, 0, -self.settlement_m], "over_s": 1}
             )
         return events
 

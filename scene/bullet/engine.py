@@ -14,6 +14,7 @@ from ...model.joints import DRY
 from ...model.limits import check_frames
 from ...model.model import Model
 from ...model.progress import Work
+from ...solver.bullet.soil import soil_doubt
 from ..registration import watch_of
 from ..timeline import read_timeline
 from .crumbling import key_crumbling
@@ -38,7 +39,7 @@ class Bullet:
 
     def start(self, model: Model, actions: Actions, span: Span) -> Work[Frame]:
         """The build already holds the model and its actions, and the scene has its frame rate."""
-        scene, self.bodies = self.scene, model.bodies
+        scene, self.model = self.scene, model
         if scene.tumbledown.built is None or scene.rigidbody_world is None:
             raise InputError(f"'{scene.name}' has no build to bake. Click Build constraints first.")
         if span.seconds:
@@ -74,7 +75,7 @@ class Bullet:
                 key_crumbling(scene, watch.finder, watch.joints.crumbling, watch.timeline)
 
     def report(self, frame: Frame) -> Report:
-        return Report()
+        return Report(doubt=soil_doubt(self.model, frame.joints.broken_at))
 
     def _next_frame(self) -> Work[Frame]:
         """Changing the frame steps Bullet, and the frame handlers then judge the joints."""
@@ -94,5 +95,5 @@ class Bullet:
             yielded=joints.holding & joints.yielded,
         )
         time = float(watch.timeline.times[step])
-        crushed = joints.crumbling.rows(self.bodies, time)
+        crushed = joints.crumbling.rows(self.model.bodies, time)
         return Frame(time, position, quaternions[:, [3, 0, 1, 2]], states, crushed=crushed)

@@ -19,6 +19,7 @@ from .crumbling import overloaded_pieces
 from .friction import body_friction
 from .impacts import find_hits
 from .sharing import sharing_warnings
+from .soil import soil_warnings
 from .time_step import Impacts, choose_clock, find_loading
 
 _ENOUGH_KEPT = 0.85  # of the ground's peak acceleration; with less, the build warns
@@ -81,7 +82,8 @@ def make_plan(model: Model, colliders: Colliders, frame_seconds: float) -> Plan:
         loading.softness, len(constraints), frame_seconds, scenario.bullet, hits.impacts
     )
     unstable = finish(instability(model, actions_of(model).lasting(), thrusts, thorough=False))
-    warnings, passing = sharing_warnings(model, loading), hits.tunnelling(clock)
+    warnings = soil_warnings(model) + sharing_warnings(model, loading)
+    passing = hits.tunnelling(clock)
     if unstable:
         warnings.append(
             f"{unstable[0].upper()}{unstable[1:]}. Bullet cannot show that, and may leave it "

@@ -1,5 +1,7 @@
 """The Great Wall, on short sections. The whole scenarios are `validation/great_wall.py`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
@@ -79,6 +81,7 @@ def test_the_sloped_wall_has_level_steps_of_three_to_five_courses():
             "buttresses": st.integers(0, 1),
             "left_end": st.booleans(),
             "wythes_parted": st.booleans(),
+            "cracked_feet": st.booleans(),
         }
     )
 )
@@ -136,6 +139,16 @@ def test_a_cracked_battlement_topples_and_repointing_holds_it():
     assert fallen(0.6, **leaning, repointing_mpa=0.36) == set()
 
 
+@pytest.mark.parametrize(
+    ("changes", "falls"),
+    [({}, True), ({"settlement_m": 0}, False), ({"cracked_feet": False}, False)],
+)
+def test_a_settlement_tips_the_parapets_if_their_feet_are_cracked(changes, falls):
+    """Their centres lie over the facing's inner edge. A sound foot is then used to 40%."""
+    sunk = {"settlement_m": 0.2, "cracked_feet": True, "base_m": 0.9} | changes
+    assert ("battlement" in fallen(1.5, **sunk)) == falls
+
+
 @pytest.mark.long
 def test_headers_make_cracked_wythes_act_as_one():
     """With its centroid 0.744 m up, one wythe topples at 6.5 degrees, and both at 12.9."""
@@ -158,6 +171,15 @@ def test_a_fill_of_soil_is_tight_and_has_a_core_between_rubble(changes):
     assert wall.bodies.volume[in_core].sum() == approx(2 * 0.96 * 1.22, rel=0.02)
     assert wall.groups.density[wall.structure.labels["collection"] == "rubble"] == approx(1700)
     assert_tight(wall)
+
+
+def test_on_an_open_slope_the_rubble_slips_toward_the_facings_and_the_core_along_them():
+    wall = model(**SHORT, slope_degrees=20, left_end=False, fill="soil")
+    parts = wall.structure.labels["collection"][wall.joints.pairs]
+    across = np.abs(wall.joints.contacts.axes[:, 2, 1])
+    is_aslant = (across > 0.1) & (across < 0.9)
+    assert is_aslant[(parts == "rubble").all(axis=1)].any()
+    assert not is_aslant[(parts == "core").all(axis=1)].any()
 
 
 def test_rain_brings_down_the_rubble_and_the_facing_of_a_section_but_not_its_core():
@@ -222,3 +244,21 @@ def test_a_repair_on_a_results_settings_is_the_repair_on_the_preset(tmp_path, re
     assert scenario(path) == settings
     repaired = scenario("great-wall-bulge", parameters={"length_m": 5} | repair, **overrides)
     assert scenario(path, parameters=repair) == repaired
+
+
+@pytest.mark.parametrize("name", ["great-wall-bulge", "great-wall-stone-collapse-left"])
+def test_the_fill_follows_the_engine_unless_it_is_stated(tmp_path, name):
+    def scenario(source=name, **options):
+        return make_scenario(find_source(source), None, options)
+
+    blocks = {"fill": "blocks"}
+    assert design_of(name, scenario().parameters).fill == "soil"
+    assert scenario(engine="bullet") == scenario(engine="bullet", parameters=blocks)
+    assert scenario(engine="bullet", parameters={"fill": "soil"}).group == scenario().group
+    write_scenario(scenario(), path := tmp_path / "settings.toml")
+    assert scenario(path, engine="bullet") == scenario(engine="bullet")
+    # Before there was a soil, a result's settings had the groups of blocks, and stated no fill.
+    write_scenario(replace(scenario(parameters=blocks), parameters={}), path)
+    assert scenario(path) == scenario(parameters=blocks)
+    grout = {"grout_mpa": 0.2}
+    assert scenario(path, parameters=grout) == scenario(parameters=blocks | grout)
