@@ -75,7 +75,7 @@ class World:
         self.context["damping"], lags = self._viscosities(step)
         self.fibres = SectionPool(model, joined.joints, self.bonds, lags)
         self.punching = Punching(model, self)
-        self.mounts, self.earth = make_mounts(model), Earth(joined.joints)
+        self.mounts, self.earth = make_mounts(model), Earth(model, joined.joints, bodies)
 
         # A pair has the lower of its two frictions, so balls and the ground get the highest.
         friction = model.groups.friction[model.groups.of_element]
@@ -197,7 +197,7 @@ class World:
         self.context["changed"] = False
 
     def _prepare_constraints(self) -> None:
-        self.earth.soften(self.bonds)
+        self.earth.prepare(self)
         body_tables = self.previous_velocity, self.inverse_masses
         arguments = self.contexts, self.bodies, body_tables, self._arrays(), self.layout
         self.pool.run(self.active, prepare_batches, *arguments)

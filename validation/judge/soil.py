@@ -33,6 +33,8 @@ from .families import Options
 HEIGHT, DENSITY = 3.0, 1900.0  # m and kg/m3
 SIZES, ANGLES = (0.27, 0.135), (20.0, 35.0)  # m and degrees
 PRESTWOOD_KN, PRESTWOOD_SIZES = 228.0, (0.15, 0.1)
+_LOOSE_VOLUME = 0.9  # that worn pieces fill in a heap, over their own
+_FALLING = 2.4  # s in which strewn pieces come to rest
 _THRUST = DENSITY * GRAVITY * HEIGHT**2 / 2  # N, of a fluid on one metre of wall
 
 
@@ -45,22 +47,40 @@ class Bank:
     turn_degrees: float = 0.0  # of its slip lines
     lift: float = 0.0  # of their spacing: how far above the toe they meet
     step_factor: float = 1.0
+    seed: int | None = None  # with one, its pieces are strewn in from above
 
     @property
     def phi(self) -> float:
         return float(np.radians(self.degrees))
 
+    def _cut(self, reach: float) -> list[Floats]:
+        section, through = shapely.box(0, 0, reach, HEIGHT), self.lift * lattice_spacing(self.size)
+        return cut_along_slip_lines(section, self.size, (0, through), np.radians(self.turn_degrees))
+
+    def _strewn(self, reach: float) -> list[Floats]:
+        """Whole pieces in the air, turned at random, and enough to fill the slice."""
+        corners = max(self._cut(reach), key=lambda outline: shapely.Polygon(outline).area) @ (1, 1j)
+        ends = np.abs(corners - np.roll(corners, 1)).argmax() - np.arange(2)  # of the hypotenuse
+        corners -= corners[ends].mean()
+        pitch, random = 2.02 * np.abs(corners).max(), np.random.default_rng(self.seed)
+        count, across = round(reach * HEIGHT / self.size**2 / _LOOSE_VOLUME), int(reach / pitch)
+        row, column = np.divmod(np.arange(count), across)
+        shift = random.uniform(0, reach - across * pitch, row[-1] + 1)[row]
+        places = shift + pitch * (column + 0.5 + 1j * (row + 0.5))
+        points = places[:, None] + corners * np.exp(2j * np.pi * random.random((count, 1)))
+        return list(np.stack([points.real, points.imag], axis=-1))
+
     def run(
         self, reach: float, cohesion: float, seconds: float, **keys: Any
     ) -> tuple[Model, list[Frame]]:
         """It is `reach` m long. With a `group` for one, a wall stands before its face."""
-        parts, through = Assembly(), (0, self.lift * lattice_spacing(self.size))
-        section, turn = shapely.box(0, 0, reach, HEIGHT), np.radians(self.turn_degrees)
-        for number, outline in enumerate(cut_along_slip_lines(section, self.size, through, turn)):
+        parts, outlines = Assembly(), self._cut(reach) if self.seed is None else self._strewn(reach)
+        for number, outline in enumerate(outlines):
             parts.prism(f"soil-{number}", outline, 0, 1, axis="y")
-        parts.box("back", (reach, 0, 0), (reach + 0.3, 1, HEIGHT))
+        top = np.concatenate(outlines)[:, 1].max()
+        parts.box("back", (reach, 0, 0), (reach + 0.3, 1, top))
         if "group" in keys:
-            parts.box("wall", (-0.3, 0, 0), (0, 1, 1.2 * HEIGHT))
+            parts.box("wall", (-0.3, 0, 0), (0, 1, top + 0.2 * HEIGHT))
         soil = {
             "base": "loose-rubble",
             "density_kg_m3": DENSITY,
@@ -83,13 +103,15 @@ class Bank:
         self, reach: float, by: float, seconds: float, wall_friction: float = 0.0
     ) -> tuple[Model, list[Frame]]:
         """The wall moves toward the soil `by` m, and then rests for a moment."""
+        start = 0.0 if self.seed is None else _FALLING
+        move = {"kind": "move", "match": "wall", "by_m": [by, 0, 0]}
         return self.run(
             reach,
             0.0,
-            seconds + 0.4,
+            start + seconds + 0.4,
             group=[{"match": "wall", "material": "concrete", "friction": wall_friction}],
             monitor=[{"name": "wall", "match": "wall"}],
-            event=[{"kind": "move", "match": "wall", "by_m": [by, 0, 0], "over_s": seconds}],
+            event=[move | {"at_s": start, "over_s": seconds}],
         )
 
 
@@ -140,13 +162,13 @@ def critical_height(bank: Bank) -> float:
     return (low + high) / 2
 
 
-def repose(bank: Bank) -> float:
+def repose(bank: Bank, seconds: float = 6.0) -> float:
     """The slope that is left once a wall has slowly drawn back, over the angle of friction.
 
     It is fitted through the outermost pieces, between a fifth and four fifths of the height.
     """
     reach = HEIGHT * (1 + 1 / np.tan(bank.phi)) / 2
-    model, frames = bank.behind_wall(reach, -reach, 6.0)
+    model, frames = bank.behind_wall(reach, -reach, seconds)
     places = frames[-1].position[: len(model.structure)] + model.structure.origin
     x, _, z = places[~model.groups.support].T
     levels = HEIGHT * np.linspace(0.2, 0.8, 13)
