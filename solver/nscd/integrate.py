@@ -37,7 +37,7 @@ from .runtime.vectors import (
 from .state import AWAKE, INPUT, INTEGRATOR, Record, Records
 
 _NO_SPIN = 1e-12  # rad2 in a step: below this, the gyroscopic term is lost in rounding
-_QUICK_TURN = 0.25  # rad in a step: up to this, three iterations find the midpoint of a spin
+_QUICK_TURN = 0.15  # rad in a step: up to this, three iterations find the midpoint of a spin
 
 
 @kernel

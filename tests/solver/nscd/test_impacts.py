@@ -1,7 +1,7 @@
 """Contacts that begin during a run."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from manifold3d import Manifold
 from pytest import approx
@@ -88,6 +88,7 @@ def test_a_ball_wakes_a_sleeper_and_shares_its_momentum():
 
 @settings(max_examples=5, deadline=None, derandomize=True)
 @given(TURNS, st.sampled_from([20.0, 200.0, 2000.0]))
+@example(Rotation.identity().as_matrix(), 200.0)
 def test_a_shard_keeps_the_energy_of_its_spin_at_any_speed(turn, speed):
     shard = box((5, 0, 0), (5.24, 0.04, 0.01))
     engine = drop(CUBE, shard, nscd={"step_s": 0.01})
@@ -108,3 +109,14 @@ def test_only_an_unconverged_step_is_kept_from_shooting_a_shard(residual, earlie
     world.velocity[:2, 0], world.previous_velocity[1, 0] = (5, 1000), earlier
     hold_pinched(world, residual)
     assert world.velocity[:2, 0] == approx([5, speed])
+
+
+@pytest.mark.parametrize("residual", [0.1, 0])
+def test_a_driven_body_pinches_too_and_a_shard_turns_by_a_radian_at_most(residual):
+    solids = {"ram": box((0, 0, 0), (1, 1, 0.2)), "shard": box((3, 0, 0), (3.06, 0.01, 0.01))}
+    world = engine_of(solids, joints="dry", supports=["ram"]).world
+    world.velocity[:2, 0], world.velocity[1, 4] = (5, 1000), 1e5
+    hold_pinched(world, residual)
+    turn = world.velocity[1, 4] * world.context["step"]
+    assert world.velocity[:2, 0] == approx([5, 15 if residual else 1000])
+    assert (turn <= 1) == bool(residual)
