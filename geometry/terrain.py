@@ -9,7 +9,8 @@ from scipy.spatial import Delaunay
 
 from ..model.arrays import Bools, Floats, Ints, length
 
-MOST_TRIANGLES = 2000
+USUAL_TRIANGLES, MOST_TRIANGLES = 2000, 12_000
+_CLOSE = 0.05  # m: past the usual count, triangles are added only where debris would miss by more
 _EXACT = 0.01  # m: a height that is nearer than this needs no more triangles
 _STEEPEST = 0.02  # the least cosine of a triangle's slope
 _DEPTH = 1.0  # m of earth under a triangle's lowest corner
@@ -41,7 +42,7 @@ def simplify(terrain: Floats, low: Floats, high: Floats) -> tuple[Floats, float]
 
     This is greedy insertion: in each round, every triangle gains its worst point as a corner.
     """
-    if len(terrain) <= MOST_TRIANGLES // 4:
+    if len(terrain) <= USUAL_TRIANGLES // 4:
         return terrain, 0.0
     points = _highest_corners(terrain)
     near = max(float(high[2] - low[2]), 2.0)  # debris lands within about the height
@@ -56,8 +57,12 @@ def simplify(terrain: Floats, low: Floats, high: Floats) -> tuple[Floats, float]
         is_proper = np.abs(normals_of(triangles)[:, 2]) > 1e-12
         rows = np.flatnonzero((which >= 0) & is_proper[which] & ~chosen)
         error = np.abs(heights_on(triangles[which[rows]], points[rows]) - points[rows, 2])
-        worst = _worst_of_each(which[rows], error * weight[rows])
-        worst = worst[: max(MOST_TRIANGLES // 2 - int(chosen.sum()), 0)]
+        count = int(chosen.sum())  # of corners, which is half that of the triangles
+        if count < USUAL_TRIANGLES // 2:
+            urgency, most = error * weight[rows], USUAL_TRIANGLES
+        else:
+            urgency, most = error * ((away[rows] <= 1) & (error > _CLOSE)), MOST_TRIANGLES
+        worst = _worst_of_each(which[rows], urgency)[: max(most // 2 - count, 0)]
         if not len(worst):
             break
         chosen[rows[worst]] = True

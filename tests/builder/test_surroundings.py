@@ -16,7 +16,7 @@ from tumbledown.geometry.clusters import Samples
 from tumbledown.geometry.convex import planes_of
 from tumbledown.geometry.shells import thicken
 from tumbledown.geometry.solids import box, join_meshes
-from tumbledown.geometry.terrain import MOST_TRIANGLES, heights_on, normals_of, simplify
+from tumbledown.geometry.terrain import USUAL_TRIANGLES, heights_on, normals_of, simplify
 from tumbledown.model.structure import Mesh
 
 
@@ -60,9 +60,20 @@ def test_a_dense_terrain_is_reduced_most_where_it_is_far_and_keeps_its_hole():
     middles = fewer.mean(axis=1)
     near = np.hypot(*middles[:, :2].T) < 4
     missed = np.abs(heights_on(fewer, middles) - height(*middles[:, :2].T))[near].max()
-    assert len(fewer) <= MOST_TRIANGLES
+    assert len(fewer) <= USUAL_TRIANGLES
     assert max(missed, error) < 0.05
     assert np.abs(normals_of(fewer)[:, 2]).sum() / 2 == approx(3600 - 16, abs=3)
+
+
+def test_rough_ground_gets_as_many_triangles_as_a_tall_tower_s_debris_needs():
+    def height(x, y):
+        return 0.4 * np.sin(x) * np.cos(0.8 * y)
+
+    ground = sheet(height, 24, 90)
+    fewer, error = simplify(ground.vertices[ground.triangles], np.zeros(3), np.array([1, 1, 25]))
+    middles = fewer.mean(axis=1)[np.hypot(*fewer.mean(axis=1)[:, :2].T) < 24]
+    assert np.abs(middles[:, 2] - height(*middles[:, :2].T)).max() < 0.08
+    assert error <= 0.05
 
 
 @settings(max_examples=4)
