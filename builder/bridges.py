@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from ..geometry.faces import Faces
-from ..model.arrays import Bools, Floats, Ints, dot
+from ..geometry.topology import components
+from ..model.arrays import Bools, Floats, Ints, dot, length
 from ..model.joints import GROUND, Bodies, Contacts
 from ..model.progress import Work
 from ..model.structure import Structure
@@ -19,6 +20,10 @@ _END = 0.7  # of half an element's length: beyond this from its middle lie its e
 _BED, _PLANK = 0.05, 0.5  # m: the thickest bed under a floor, and the narrowest floor unit
 _LEVEL = 0.99
 _TOUCH = 1e-3  # m
+_BY_EYE, _BY_EYE_SHARE = (
+    0.06,
+    0.02,
+)  # the widest gap that is not meant: in m, and of the model's size
 
 
 def bridge_gaps(
@@ -62,6 +67,29 @@ def bridge_gaps(
             (yield from search(lambda pairs: ~held[pairs].all(axis=1) & ~is_at_end(pairs)))
         )
     return Contacts.concatenate([contacts, *added])
+
+
+def bridge_islands(
+    structure: Structure, bodies: Bodies, faces: Faces, contacts: Contacts, soil: Floats
+) -> Work[Contacts]:
+    """For a shot, join what nearly touches and would else fall before it is hit.
+
+    Models that are made by eye have open mortar joints, and round things that rest on a point.
+    """
+    count, held = len(structure), supported(contacts.pairs, footings(structure.labels))
+    if held.all():
+        return contacts
+    island = components(count + 1, *(contacts.pairs % (count + 1)).T)
+    island[np.append(held, True)] = -1
+    reach = min(_BY_EYE, _BY_EYE_SHARE * float(length(np.ptp(structure.vertices, axis=0))))
+
+    def are_apart(pairs: Ints) -> Bools:
+        return np.asarray(island[pairs[:, 0]] != island[pairs[:, 1]])
+
+    added = yield from find_contacts(
+        structure, bodies, faces, reach, soil, skew=True, among=are_apart
+    )
+    return Contacts.concatenate([contacts, added])
 
 
 def _free_ends(bodies: Bodies, contacts: Contacts) -> Bools:

@@ -5,6 +5,7 @@ import numpy as np
 from ..materials.words import says
 from ..model.arrays import Bools, Floats, Texts
 from ..model.errors import InputError
+from ..model.fracture import FRACTURES
 from ..model.search import Search
 from ..model.structure import OFF_GROUND, Structure
 
@@ -61,7 +62,9 @@ def soil(structure: Structure, search: Search, weights: Structure | None = None)
             f"The ground level of {search.ground_level_m:g} m buries the whole model, whose top is "
             f"at {high[:, 2].max() + structure.origin[2]:g} m. Lower it."
         )
-    if search.ground_level_m is None and (structure.labels["ground"] == IN_GROUND).any():
+    is_shot_on_terrain = search.pattern in FRACTURES and len(structure.terrain) > 0
+    is_on_terrain = is_shot_on_terrain or (structure.labels["ground"] == IN_GROUND).any()
+    if search.ground_level_m is None and is_on_terrain:
         level = lowest = min(lowest, structure.terrain[:, :, 2].min(initial=np.inf)) - _BENEATH
     size = max(np.ptp(structure.vertices, axis=0).max(), 2.0)
     far, floor = _REACH * size, min(level, lowest)

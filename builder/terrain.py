@@ -13,6 +13,7 @@ from ..geometry.booleans import thickness, to_mesh, to_solid
 from ..geometry.solids import mass_properties
 from ..geometry.terrain import heights_on, prisms
 from ..model.arrays import Floats, owners, unit
+from ..model.fracture import FRACTURES
 from ..model.progress import Work
 from ..model.search import Search
 from ..model.structure import Mesh, Structure
@@ -24,6 +25,7 @@ _CLEAR = 0.005  # between the ground and what stands on a foot
 _FOOT = 0.03  # the least height of a foot
 _STUB = 0.04  # a piece that would keep less than this above its foot is a support as a whole
 _HOVER = 0.1  # a wider gap between the ground and the structure is warned of
+_SLIP = 0.05  # of its height, by which a shot's structure may miss the ground and still stand on it
 _MUCH = 0.25  # of the volume: if more lies in the ground, that is warned of
 
 
@@ -40,6 +42,9 @@ def stand_on_terrain(structure: Structure, search: Search) -> Work[Structure]:
     element, triangle = tree.query(shapely.box(*low[:, :2].T, *high[:, :2].T))
     gap = np.full(len(structure), np.inf)
     np.minimum.at(gap, element, low[element, 2] - terrain[triangle, :, 2].max(axis=1))
+    is_shot = search.pattern in FRACTURES and search.ground
+    if is_shot and 0 < gap.min() < min(_HOVER, _SLIP * np.ptp(structure.vertices[:, 2])):
+        reach += gap.min()  # it was meant to stand there
     reasons, pieces = structure.labels["ground"].copy(), {}
     near = np.flatnonzero((gap <= reach) & ~footings(structure.labels)).tolist()
     for done, number in enumerate(near):
@@ -91,6 +96,7 @@ def _warnings(structure: Structure, gap: float, search: Search) -> list[str]:
     is_foot = structure.labels["ground"] == IN_GROUND
     if not is_foot.any():
         hovers = _HOVER < gap < np.inf and search.ground and search.ground_level_m is None
+        hovers &= search.pattern not in FRACTURES  # a shot's structure falls to the visible ground
         return [
             f"The structure is {gap:.2g} m above the visible ground, and stands on an unseen one. "
             "Lower it, or give it supports and switch Ground off."

@@ -63,7 +63,7 @@ def _slabs(mesh: Mesh, thickness: Floats, centre: Floats) -> list[Mesh]:
         return []
     mesh = compact(mesh, once[has_area])
     slabs = []
-    for rows in rows_by(_patches(mesh)):
+    for rows in rows_by(_patches(mesh, thickness[mesh.source_triangle])):
         patch = orient(compact(mesh, rows))
         vectors = area_vectors(patch.vertices, patch.triangles)
         outward = dot(patch.vertices[patch.triangles[:, 0]] - centre, vectors).sum()
@@ -73,8 +73,8 @@ def _slabs(mesh: Mesh, thickness: Floats, centre: Floats) -> list[Mesh]:
     return slabs
 
 
-def _patches(mesh: Mesh) -> Ints:
-    """For each triangle. Faces join across an edge that they continue smoothly over."""
+def _patches(mesh: Mesh, thickness: Floats) -> Ints:
+    """For each triangle. Faces of one thickness join across an edge that is no sharp fold."""
     tail, head = half_edges(mesh.triangles)
     normal = np.repeat(unit(area_vectors(mesh.vertices, mesh.triangles)), 3, axis=0)
     inward = unit(np.cross(normal, mesh.vertices[head] - mesh.vertices[tail]))
@@ -83,6 +83,7 @@ def _patches(mesh: Mesh) -> Ints:
     for shift in range(1, max(min(int(uses.max()), 8), 2)):
         a, b = order[shift:], order[:-shift]
         is_smooth: Bools = (edge[a] == edge[b]) & (dot(inward[a], inward[b]) < -_SMOOTH)
+        is_smooth &= thickness[a // 3] == thickness[b // 3]
         first.append(a[is_smooth] // 3)
         second.append(b[is_smooth] // 3)
     return components(len(mesh.triangles), np.concatenate(first), np.concatenate(second))

@@ -11,7 +11,7 @@ from ..pipeline.engines import can
 from ..scene.elements.selection import selector_for
 from ..scene.settings.convert import add_item
 from ..scene.timeline import frame_period
-from .working import Quick, Working
+from .working import Adding, Quick, Working
 
 # CPU seconds that contact dynamics saves for each piece and second of a shot: see the benchmarks.
 _SAVED = 0.06
@@ -83,7 +83,7 @@ class TUMBLEDOWN_OT_fracture(Working, bpy.types.Operator):
         return (yield from fracture_scene(context.scene, selected, bake=self.bake))
 
 
-class TUMBLEDOWN_OT_add_focus(Quick, bpy.types.Operator):
+class TUMBLEDOWN_OT_add_focus(Adding, bpy.types.Operator):
     bl_idname = "tumbledown.add_focus"
     bl_label = "Add Focus"
     bl_description = "Add a sphere at the 3D cursor, within which Fracture makes finer pieces"

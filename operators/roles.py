@@ -6,10 +6,10 @@ import bpy
 from bpy.props import EnumProperty
 
 from ..model.errors import InputError
-from ..scene.elements.selection import select_only
+from ..scene.elements.selection import how_to_select, select_only
 from ..scene.keys import is_made
 from ..scene.settings.objects import ROLES
-from .working import Quick
+from .working import Adding, Quick
 
 
 class TUMBLEDOWN_OT_set_role(Quick, bpy.types.Operator):
@@ -22,14 +22,14 @@ class TUMBLEDOWN_OT_set_role(Quick, bpy.types.Operator):
     def act(self, context: Any) -> None:
         objects = [item for item in context.view_layer.objects.selected if not is_made(item)]
         if not objects:
-            raise InputError("None of your objects is selected. Select some in the viewport first.")
+            raise InputError(f"None of your objects is selected. {how_to_select(context.scene)}")
         if linked := [item.name for item in objects if item.library]:
             raise InputError(f"'{linked[0]}' is linked from another file. Make it local first.")
         for item in objects:
             item.tumbledown_role = self.role
 
 
-class TUMBLEDOWN_OT_add_marker(Quick, bpy.types.Operator):
+class TUMBLEDOWN_OT_add_marker(Adding, bpy.types.Operator):
     bl_idname = "tumbledown.add_marker"
     bl_label = "Add in the Viewport"
     bl_description = "Add an event as an object, which you can move, turn and scale"

@@ -86,9 +86,11 @@ class TUMBLEDOWN_OT_clear(_OnBuild, bpy.types.Operator):
 
     def work(self, context: Any) -> Work[str]:
         from ..scene.build.clear import clear
+        from ..scene.elements.neighbours import release_neighbours
 
         yield "Clearing", 0.0
         clear(context.scene)
+        release_neighbours(context.scene)
         return "Cleared"
 
 

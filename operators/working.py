@@ -13,6 +13,13 @@ _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "
 progress: list[tuple[str, float]] = []
 
 
+def in_object_mode(operator: Any, context: Any) -> bool:
+    """For a poll. Blender shows the reason in the tooltip, and to a script."""
+    if context.mode != "OBJECT":
+        operator.poll_message_set("Switch to Object Mode first")
+    return bool(context.mode == "OBJECT")
+
+
 class Quick:
     bl_options = {"UNDO"}
     report: Any
@@ -29,6 +36,14 @@ class Quick:
         return {"FINISHED"}
 
 
+class Adding(Quick):
+    """Adds an object and makes it the active one, which would strand a mesh in Edit Mode."""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return in_object_mode(cls, context)
+
+
 class Working:
     """Mixed into an operator that defines `work`, which returns a message for the user."""
 
@@ -40,7 +55,7 @@ class Working:
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return context.mode == "OBJECT" and not progress
+        return in_object_mode(cls, context) and not progress
 
     def execute(self, context: Any) -> set[str]:
         try:

@@ -43,6 +43,8 @@ class TUMBLEDOWN_PT_main(InSidebar, bpy.types.Panel):
         else:
             row.operator("tumbledown.fracture", icon="MOD_EXPLODE")
             row.operator("tumbledown.build", icon="RIGID_BODY_CONSTRAINT")
+        if context.mode != "OBJECT":
+            paragraph(layout, context, "Switch to Object Mode first.")
         if settings.built is None:
             return
         row = layout.row(align=True)

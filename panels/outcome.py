@@ -6,7 +6,9 @@ from typing import Any
 import bpy
 
 from ..model.errors import listing
+from ..model.fracture import FRACTURES
 from ..model.joints import MODES
+from ..model.outcome import shot_outcome
 from ..model.quantities import look_figures
 from ..scene.keys import INSPECTED, LEGEND, RESULT, STRESSED, VERDICT
 from .widgets import InSidebar, field, fields, paragraph, rows
@@ -33,7 +35,12 @@ class TUMBLEDOWN_PT_result(InSidebar, bpy.types.Panel):
     def draw(self, context: Any) -> None:
         layout, scene, results = self.layout, context.scene, context.scene.tumbledown.results
         if VERDICT in scene:
-            _draw_verdict(layout.box(), context, json.loads(scene[VERDICT]))
+            summary = json.loads(scene[VERDICT])
+            if _is_shot(scene, summary):
+                text = f"After {summary['simulated_s']:.1f} s, {shot_outcome(summary)}."
+                paragraph(layout.box(), context, text)
+            else:
+                _draw_verdict(layout.box(), context, summary)
         if RESULT not in scene:
             field(layout, results, "folder")
         if not results.folder:
@@ -55,6 +62,12 @@ class TUMBLEDOWN_PT_result(InSidebar, bpy.types.Panel):
         layout.operator("tumbledown.inspect", icon="EYEDROPPER")
         if INSPECTED in scene:
             _draw_element(layout, context, json.loads(scene[INSPECTED]))
+
+
+def _is_shot(scene: Any, summary: dict[str, Any]) -> bool:
+    """A run of a fractured scene. Will It Stand? asks for a verdict, and gets one."""
+    is_run = bool(summary.get("simulated_s")) and "joints_broken" in summary
+    return is_run and scene.tumbledown.search.pattern in FRACTURES
 
 
 def _draw_verdict(layout: Any, context: Any, summary: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..builder.abutments import spreading_feet, with_abutments
 from ..builder.apparatus import check_loading, make_monitors, make_springs
-from ..builder.bridges import bridge_gaps
+from ..builder.bridges import bridge_gaps, bridge_islands
 from ..builder.contacts import find_contacts
 from ..builder.deformable import check_deformable, mesh_blocks
 from ..builder.discretise import discretise
@@ -103,6 +103,8 @@ def survey(structure: Structure, scenario: Scenario) -> Work[Survey]:
         contacts = yield from bridge_gaps(
             structure, bodies, faces, contacts, ground, search.bridge_m
         )
+    if is_fractured(scenario) and scenario.fracture.stands:
+        contacts = yield from bridge_islands(structure, bodies, faces, contacts, ground)
     if search.vertex_pairs:
         contacts = at_vertex_pairs(
             structure, bodies, contacts, search.distance_m, search.vertex_pairs

@@ -28,6 +28,7 @@ LEFT_OUT = "tumbledown_left_out"  # on the same: the products that are no struct
 ORIGIN = "tumbledown_origin_m"  # on the same: add it to get the file's coordinates
 TO_MAP = "tumbledown_to_map"  # on the same: the matrix from those to the map's, as JSON
 CARRIED = "tumbledown_carried"  # on a user's object: its element, and what Clear puts back
+NEIGHBOUR = "tumbledown_neighbour"  # on a user's object: the role that Fracture gave it
 LAYERS = "tumbledown_layers"  # on a user's rigid body: the collision layers that Clear puts back
 PICKS = "tumbledown_picks"  # on a scene: by their tag, the corners of pieces that were chosen
 ZONE = "tumbledown_zone"  # on an empty: the tag of the pieces inside it

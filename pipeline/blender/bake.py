@@ -2,12 +2,16 @@
 
 import os
 from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ...builder.fracture.patterns import is_fractured
 from ...formats import result as stored
 from ...model.engine import Span
+from ...model.outcome import shot_outcome
 from ...model.progress import Work
 from ...results.verdict import Rest
 from ...scene.build.install import note_summary
@@ -53,7 +57,9 @@ def _bake(scene: Any, may_ask: bool, selected: Sequence[Any]) -> Work[str]:
         folder = result_folder(scene)
         earlier, is_whole = stamp_of(folder), False
         try:
-            yield from _simulate(built, seconds, folder, start=start_compiled)
+            # The run adds to the summary, and `_play` tells its warnings from the build's.
+            copy = replace(built, summary=deepcopy(built.summary))
+            yield from _simulate(copy, seconds, folder, start=start_compiled)
             is_whole = True
         finally:
             if stamp_of(folder) != earlier:
@@ -81,8 +87,10 @@ def _bake(scene: Any, may_ask: bool, selected: Sequence[Any]) -> Work[str]:
             notes = play(scene, built.model, built.placement, folder)
     result = stored.read_result(folder)
     verdict, broken = result.summary["verdict"], result.summary["joints_broken"]
-    done = f"Baked {len(result.times_s)} frames: {verdict}; {broken:,} joints broke"
-    return ". ".join([done, *notes])
+    outcome = f"{verdict}; {broken:,} joints broke"
+    if is_fractured(scenario):
+        outcome = shot_outcome(result.summary)
+    return ". ".join([f"Baked {len(result.times_s)} frames: {outcome}", *notes])
 
 
 def run_build(

@@ -6,11 +6,13 @@ from ...builder.fracture.guesses import guess_groups
 from ...model.fracture import FRACTURES
 from ...model.progress import Work
 from ...scene.build.clear import clear
+from ...scene.elements.neighbours import cast_neighbours, release_neighbours
 from ...scene.elements.read import choose_objects, read_objects
 from ...scene.elements.roles import is_animated
 from ...scene.elements.selection import shown_by_element
 from ...scene.focus import make_focus
 from ...scene.impacts import focus_on_impacts
+from ...scene.keys import is_made
 from ...scene.settings.bindings import join_selectors
 from ...scene.settings.convert import read_settings
 from ..engines import can
@@ -21,8 +23,11 @@ from .build import at_rest, build_scene
 def fracture_scene(scene: Any, selected: list[Any], *, bake: bool = True) -> Work[str]:
     """The guesses become ordinary settings and empties. What the user has set stays."""
     settings, scenario = scene.tumbledown, read_settings(scene)
+    if settings.built is None:  # an earlier click may have been cancelled
+        release_neighbours(scene)
     with at_rest(scene):
-        choice = choose_objects(scene, selected)
+        choice = choose_objects(scene, _with_members(selected))
+        cast_neighbours(scene, choice)
         structure, _ = read_objects(scene, choice.elements)
     markers = {event.marker for event in settings.event}
     for item in selected:
@@ -45,6 +50,13 @@ def fracture_scene(scene: Any, selected: list[Any], *, bake: bool = True) -> Wor
         yield from build_scene(scene, scenario, choice.elements)
         message = (yield from bake_scene(scene)) if bake else "Click Bake"
     return f"{len(shown_by_element(scene)):,} pieces. {message}"
+
+
+def _with_members(selected: list[Any]) -> list[Any]:
+    """An empty stands for the objects that it groups, as the root of an imported model does."""
+    roots = [item for item in selected if item.type == "EMPTY" and not is_made(item)]
+    members = [child for root in roots for child in root.children_recursive if child.visible_get()]
+    return [*selected, *members]
 
 
 def _for_a_first_shot(settings: Any) -> None:

@@ -14,6 +14,7 @@ from .merge import values
 _TOUCH = 0.03  # m
 _SUNK = 0.3  # m that an object may reach below a floor, whatever its size
 _WIDEST = 12  # objects that are looked at as the ground
+_SWEEP = np.cos(np.radians(35))  # of the slope with which a backdrop leaves its floor
 _SPREAD = 9  # times the plan of what stands on it, that a nameless solid ground has
 
 
@@ -55,6 +56,9 @@ class Layout:
         k, size = self.row[item], self.size(item)
         meets = self.stands & self._meets(k, 2)
         over = meets & (self.high[:, 2] > self.low[k, 2] + _TOUCH)
+        if over.any() and self.is_sheet(item) and self._is_backdrop(item, self.low[over, 2].min()):
+            self.stands[k] = False
+            return True
         if not over.any() or size[2] > 0.5 * size[:2].min():
             return False
         is_sheet, plan = self.is_sheet(item), size[:2].prod()
@@ -78,19 +82,38 @@ class Layout:
         return bool(is_ground)
 
     def touches(self, item: Any, others: list[Any]) -> bool:
-        """By their boxes. But a box may lie inside a house, and touch none of its walls."""
-        k = self.row[item]
-        near = self._meets(k, 3)
-        for other in (other for other in others if near[self.row[other]]):
-            small, large = sorted((item, other), key=lambda one: float(length(self.size(one))))
-            if large.type != "MESH" or length(self.size(small)) > length(self.size(large)) / 2:
-                return True
-            low, high = self.low[self.row[small]], self.high[self.row[small]]
-            for share in (0.5, 0.05, 0.95):
-                nearest = self._nearest(large, low + share * (high - low))
-                if nearest is None or ((low - _TOUCH < nearest) & (nearest < high + _TOUCH)).all():
-                    return True
-        return False
+        near = self._meets(self.row[item], 3)
+        return any(near[self.row[other]] and self._touch(item, other) for other in others)
+
+    def touched(self, item: Any, others: list[Any]) -> list[Any]:
+        near = self._meets(self.row[item], 3)
+        return [other for other in others if near[self.row[other]] and self._touch(item, other)]
+
+    def reaches_down(self, item: Any, other: Any) -> bool:
+        """Whether it reaches as low as the other."""
+        return self.bottom([item]) < self.bottom([other]) + _TOUCH
+
+    def is_under(self, item: Any, other: Any) -> bool:
+        """The other may be sunk into it by a quarter of its height."""
+        bottom, top = self.bottom([other]), self.high[self.row[item], 2]
+        return bool(
+            self.bottom([item]) < bottom - _TOUCH and top < bottom + self.size(other)[2] / 4
+        )
+
+    def is_level(self, item: Any) -> bool:
+        return bool(self.size(item)[2] < _TOUCH and self.is_sheet(item))
+
+    def floats_in(self, item: Any, around: Any) -> bool:
+        """As a floor does in the sphere of a sky. The floors of a house reach its walls."""
+        k, outer, margin = self.row[item], self.row[around], self.size(around) / 10
+        is_inside = (self.low[outer] + margin < self.low[k]) & (
+            self.high[k] < self.high[outer] - margin
+        )
+        others = self.stands & (np.arange(len(self.low)) != outer)
+        is_all = (self.low[outer] < self.low[others]).all() and (
+            self.high[others] < self.high[outer]
+        ).all()
+        return bool(is_inside.all() and is_all)
 
     def has_peers(self, item: Any) -> bool:
         """Whether it touches something of its own size that is not its child, as a brick does."""
@@ -103,6 +126,18 @@ class Layout:
         """As a sky dome or a box of fog does."""
         k, rows = self.row[item], self._mask(others)
         return bool((self.low[k] < self.low[rows]).all() and (self.high[rows] < self.high[k]).all())
+
+    def _touch(self, item: Any, other: Any) -> bool:
+        """Of two whose boxes meet. A box may lie inside a house, and touch none of its walls."""
+        small, large = sorted((item, other), key=lambda one: float(length(self.size(one))))
+        if large.type != "MESH" or length(self.size(small)) > length(self.size(large)) / 2:
+            return True
+        low, high = self.low[self.row[small]], self.high[self.row[small]]
+        for share in (0.5, 0.05, 0.95):
+            nearest = self._nearest(large, low + share * (high - low))
+            if nearest is None or ((low - _TOUCH < nearest) & (nearest < high + _TOUCH)).all():
+                return True
+        return False
 
     def _mask(self, items: list[Any]) -> Bools:
         mask = np.zeros(len(self.low), bool)
@@ -118,11 +153,28 @@ class Layout:
 
     def _is_gentle(self, item: Any) -> bool:
         """Whether hardly any of it is upright, as walls are."""
-        data = item.evaluated_get(self.depsgraph).data
-        points = values(data.vertices, "co", 3) @ np.array(item.matrix_world)[:3, :3].T
-        normals = normals_of(points[values(data.loop_triangles, "vertices", 3, np.int32)])
+        normals = normals_of(self._triangles(item))
         area = length(normals)
         return bool(area[np.abs(normals[:, 2]) < 0.2 * area].sum() < 0.1 * area.sum())
+
+    def _is_backdrop(self, item: Any, standing: float) -> bool:
+        """A floor at the level `standing` that sweeps up into a wall. A room's meets it sharply."""
+        if abs((bottom := self.low[self.row[item], 2]) - standing) > _SUNK:
+            return False
+        triangles = self._triangles(item)
+        is_low, normals = triangles[:, :, 2] < bottom + _TOUCH, normals_of(triangles)
+        area, is_floor = length(normals), is_low.all(axis=1)
+        is_rising = is_low.any(axis=1) & ~is_floor
+        is_swept = (np.abs(normals[:, 2]) >= _SWEEP * area)[is_rising].all()
+        return bool(is_rising.any() and is_swept and area[is_floor].sum() > area.sum() / 4)
+
+    def _triangles(self, item: Any) -> Floats:
+        data, matrix = (
+            item.evaluated_get(self.depsgraph).data,
+            self.scale * np.array(item.matrix_world),
+        )
+        points = values(data.vertices, "co", 3) @ matrix[:3, :3].T + matrix[:3, 3]
+        return np.asarray(points[values(data.loop_triangles, "vertices", 3, np.int32)])
 
     def _nearest(self, item: Any, point: Floats) -> Floats | None:
         """On its surface. None if it has no faces of its own."""

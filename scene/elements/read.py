@@ -28,7 +28,8 @@ from ..keys import (
     objects_in,
 )
 from .merge import values
-from .roles import Cast, cast_roles, is_template, says_glass
+from .names import says_glass
+from .roles import Cast, cast_roles, is_template
 
 _WALL, _PANE = 0.2, 0.01  # m: the thickness of single faces, unless their object states one
 _COARSE = 0.1  # m: a terrain that is followed less closely is warned of
@@ -175,8 +176,8 @@ def _thicken_sheets(
             meshes[number] = solid
             assumed += [names[number]] * (not is_stated)
     note = (
-        f"{listing(assumed)} have single faces, which became up to {_WALL} m thick, or {_PANE} m "
-        "if they are glass. To change that, set their Thickness under Objects."
+        f"The single faces of {listing(assumed)} became up to {_WALL} m thick, or {_PANE} m if "
+        "they are glass. To change that, set their Thickness under Objects."
     )
     return [note] if assumed else []
 

@@ -1,6 +1,5 @@
 """What each object is to a build: the role that the user gave it, or else a guess."""
 
-import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,18 +9,11 @@ from ..animation import deforms, instanced_by, moves
 from ..keys import BEFORE, CARRIED, LABEL_PROPERTIES, SCENERY, is_made
 from .layout import Layout
 from .mentions import Mentions
+from .names import is_called, says_building, says_glass
 
 SHAPED = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 GROUND = "ground"  # a support or collider that is a floor or a terrain
 
-_GROUND_WORDS = {"ground", "terrain", "landscape", "floor", "lawn", "street"}
-_PROP_WORDS = {
-    *("prop", "chair", "table", "desk", "sofa", "couch", "bed", "wardrobe", "furniture"),
-    *("crate", "barrel", "bin", "car", "truck", "vehicle", "tree", "bush", "hydrant"),
-}
-_FITTING_WORDS = {"lamp", "lantern", "sconce", "poster", "picture", "painting", "sign", "clock"}
-_GLASS_WORDS = {"glass", "glazing", "pane", "window"}
-_BUILDING_WORDS = {"wall", "roof", "slab", "column", "beam", "brick", "tower", "house", "post"}
 _SMALL = 0.35  # of another object's diagonal
 _TINY = 0.02  # of the volume of its parent's box
 _FEW = 500  # objects, up to which each is looked at beside all others
@@ -34,6 +26,10 @@ class Cast(NamedTuple):
 
 _CHOSEN = "you chose this"
 _STRUCTURE = Cast("structure", "it is a still mesh")
+_PROP = Cast("collider", "it is named as a prop")
+_PASSIVE = Cast("collider", "it is a rigid body")
+_TOUCHING = Cast("ignored", "it was not selected, and touches the structure")
+BYSTANDERS = (_PROP, _PASSIVE, _TOUCHING)  # still and visible, and may touch the structure
 
 
 def cast_roles(
@@ -69,10 +65,14 @@ def cast_roles(
             still.append(item)
     solid = [item for item, cast in roles.items() if cast.role in ("structure", "support")]
     layout = Layout(scene, [*earlier, *still, *solid])
+    if air := _find_air(mentions, layout, still, picked):
+        roles |= dict.fromkeys(air, Cast("ignored", "it is a sky, fog or a light"))
+        still = [item for item in still if item not in roles]
+        layout = Layout(scene, [*earlier, *still, *solid])
     _find_ground(mentions, layout, roles, still)
     roles |= dict.fromkeys(earlier, _STRUCTURE)
     still = [item for item in still if item not in roles]
-    roles |= {item: Cast("collider", "it is a rigid body") for item in still if item.rigid_body}
+    roles |= {item: _PASSIVE for item in still if item.rigid_body}
     still = [item for item in still if item not in roles]
     is_narrowed = bool(earlier) or any(
         item in picked for item in (*still, *solid) if _is_free(roles.get(item))
@@ -97,22 +97,41 @@ def is_animated(item: Any) -> bool:
     return any(moves(one) or deforms(one) for one in (item, *instanced_by(item)))
 
 
-def says_glass(name: str) -> bool:
-    return not _GLASS_WORDS.isdisjoint(_words(name))
-
-
 def _is_free(cast: Cast | None) -> bool:
     return cast is None or cast.role == "structure"
 
 
-def _words(name: str) -> set[str]:
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
-    return {*words, *(word.removesuffix("s") for word in words)}
+def _only_shows(item: Any, shader: str) -> bool:
+    """Whether all its materials are just a "volume", or just a "glow"."""
+
+    def kind(material: Any) -> str:
+        tree = material.node_tree if material else None
+        if not (output := tree and tree.get_output_node("ALL")):
+            return ""
+        if not (links := output.inputs["Surface"].links):
+            return "volume" if output.inputs["Volume"].is_linked else ""
+        return "glow" if links[0].from_node.type == "EMISSION" else ""
+
+    slots = item.material_slots
+    return bool(slots) and all(kind(slot.material) == shader for slot in slots)
 
 
-def _is_called(item: Any, names: set[str]) -> bool:
-    words = _words(item.name)
-    return not names.isdisjoint(words) and _BUILDING_WORDS.isdisjoint(words)
+def _find_air(mentions: Mentions, layout: Layout, still: list[Any], picked: set[Any]) -> list[Any]:
+    """Fog, a sky and the panels that light a set. They neither break nor are hit."""
+    meshes = layout.widest(still) if len(still) > _FEW else still
+    floors = [item for item in layout.widest(still) if layout.is_level(item)]
+    return [
+        item
+        for item in meshes
+        if item.type == "MESH"
+        and (
+            _only_shows(item, "volume")
+            or is_called(item, "sky")
+            or any(layout.floats_in(floor, item) for floor in floors)
+            or (item not in picked and _only_shows(item, "glow") and layout.is_sheet(item))
+        )
+        and not mentions.is_element(item)
+    ]
 
 
 def _find_ground(
@@ -122,10 +141,10 @@ def _find_ground(
         i for i, c in roles.items() if c.role in ("support", "collider") and c.reason == _CHOSEN
     ]
     for item in layout.widest([*still, *(item for item in chosen if not is_animated(item))]):
-        is_called = _is_called(item, _GROUND_WORDS) or item in chosen or bool(item.rigid_body)
+        is_likely = is_called(item, "ground") or item in chosen or bool(item.rigid_body)
         is_sheet = layout.is_sheet(item) and LABEL_PROPERTIES["id"] not in item
         may_be = is_sheet or item in chosen or not mentions.is_element(item)
-        if may_be and layout.is_ground(item, is_likely=is_called):
+        if may_be and layout.is_ground(item, is_likely=is_likely):
             roles[item] = Cast(GROUND, "it is a floor or a terrain")
 
 
@@ -146,7 +165,7 @@ def _find_fittings(
                 roles[item] = Cast("carried", "it is a child of the structure")
         elif item in unsure and _is_trim(mentions, layout, item, is_built=item in holders):
             roles[item] = Cast("carried", "it is a small child of the structure")
-    named = {item for item in still if _is_called(item, _FITTING_WORDS) and not item.library}
+    named = {item for item in still if is_called(item, "fitting") and not item.library}
     others = [item for item in structure if item not in named]
     for item in named:
         if not mentions.is_element(item) and layout.touches(item, others):
@@ -160,8 +179,8 @@ def _find_fittings(
 
 def _is_trim(mentions: Mentions, layout: Layout, item: Any, *, is_built: bool) -> bool:
     names = " ".join([item.name, *(slot.name for slot in item.material_slots)])
-    is_named = says_glass(names) or not _BUILDING_WORDS.isdisjoint(_words(item.name))
-    if is_built and (is_named or layout.has_peers(item)) and not _is_called(item, _FITTING_WORDS):
+    is_named = says_glass(names) or says_building(item.name)
+    if is_built and (is_named or layout.has_peers(item)) and not is_called(item, "fitting"):
         return False
     if mentions.is_element(item):
         return False
@@ -185,8 +204,8 @@ def _find_props(
     for item in still:
         if roles.get(item) != _STRUCTURE or item is largest or mentions.is_element(item):
             continue
-        if _is_called(item, _PROP_WORDS) and not _is_called(largest, _PROP_WORDS):
-            roles[item] = Cast("collider", "it is named as a prop")
+        if is_called(item, "prop") and not is_called(largest, "prop"):
+            roles[item] = _PROP
         elif is_set and np.linalg.norm(layout.size(item)) < small and layout.size(item).min() > 0:
             is_down = layout.bottom([item]) < lowest + layout.size(largest)[2] / 4
             if is_down and not layout.touches(item, structure):
@@ -206,9 +225,9 @@ def _cast_the_rest(
             or len(rest) > _FEW
         ):
             roles[item] = Cast("ignored", "it was not selected")
-        elif _is_called(item, _PROP_WORDS):
-            roles[item] = Cast("collider", "it is named as a prop")
+        elif is_called(item, "prop"):
+            roles[item] = _PROP
         elif layout.touches(item, structure) or layout.encloses(item, structure):
-            roles[item] = Cast("ignored", "it was not selected, and touches the structure")
+            roles[item] = _TOUCHING
         else:
             roles[item] = Cast("collider", "it was not selected")

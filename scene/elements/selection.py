@@ -32,6 +32,12 @@ def select_elements(scene: Any, view_layer: Any, which: str) -> None:
     select_only(view_layer, [shown[k] for k in scene.tumbledown.built["sets"][which] if k in shown])
 
 
+def how_to_select(scene: Any) -> str:
+    if scene.tumbledown.built and scene.tumbledown.built.get("playback"):
+        return "The bake is one mesh: click Update to get the pieces, or Clear for your objects."
+    return "Select some in the viewport first."
+
+
 def selector_for(scene: Any, objects: list[Any]) -> str:
     """A selector for the objects: new tags, which survive renaming and a new cut."""
     from .regions import pick  # which imports SciPy
@@ -47,5 +53,5 @@ def selector_for(scene: Any, objects: list[Any]) -> str:
             item[TAGS] = f"{item.get(TAGS, '')}\n{tag}".strip()
         selectors.insert(0, f"tag={tag}")
     if not selectors:
-        raise InputError("No element is selected. Select some in the viewport first.")
+        raise InputError(f"No element is selected. {how_to_select(scene)}")
     return join_selectors(selectors)
