@@ -178,7 +178,7 @@ class Recorder:
         if self._bearing_regardless:
             unchecked.append("joints were crushed, but their pieces bear on regardless")
         if (speed := self._speed(slid > 0)) > _AT_REST:
-            unchecked.append(f"it still slides at {speed:.2f} m/s. Simulate longer (--seconds)")
+            unchecked.append(f"what has slid still moves at {speed:.2f} m/s, so simulate longer")
         summary: dict[str, Any] = {
             "format": stored.FORMAT,
             "engine": self.engine.name,

@@ -51,7 +51,7 @@ def run_case(case: cases.Case, commit: str, options: argparse.Namespace) -> None
         outcome = cases.outcome_of(case, run, commit)
         if case.drawn_at_s:
             (pictures := options.page.parent / "pictures").mkdir(exist_ok=True)
-            drawn = picture(run, case.drawn_at_s, cut_open=case.cut_open)
+            drawn = picture(run, case.drawn_at_s, case.seen_from, cut_open=case.cut_open)
             drawn.save(pictures / picture_name(case.name), optimize=True)
     cases.write_outcome(options.outcomes, case.name, outcome)
     print(f"{case.name}: {outcome['verdict']}", flush=True)

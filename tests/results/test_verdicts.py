@@ -118,7 +118,7 @@ def test_a_run_says_how_far_a_house_has_slid(tmp_path, engine):
     push = {"kind": "push", "match": "house", "at_s": 0.6, "over_s": 0.4}
     keys = {"joints": "dry", "friction": 0.5, "event": [push | {"force_kn": [weight_kn, 0, 0]}]}
     early = simulate(tmp_path, meshes, 1.2, engine=engine, **keys).summary
-    assert (early["verdict"], "still slides" in early["reason"]) == ("inconclusive", True)
+    assert (early["verdict"], "has slid still moves" in early["reason"]) == ("inconclusive", True)
     result = simulate(tmp_path, meshes, 1.6, engine=engine, **keys)
     summary, run = result.summary, open_run(result.folder)
     assert (summary["verdict"], summary["fallen_mass_fraction"]) == ("stands", 0)

@@ -26,7 +26,8 @@ class Case:
     measure: Callable[[Run], Outcome]
     drawn_at_s: tuple[float, ...] = ()  # the moments in its picture
     needs: tuple[Path, ...] = ()  # others' files, without which it is left out
-    cut_open: bool = False  # its picture shows the half at -X, from the cut
+    cut_open: bool = False  # its picture shows only the half at -X
+    seen_from: tuple[float, float, float] | None = None  # the direction toward the picture's eye
 
 
 def present_commit() -> str:

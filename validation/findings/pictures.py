@@ -11,11 +11,16 @@ from ...results.run import Run
 
 _VIEWS = {"x": (1, 0, 0), "y": (0, -1, 0), "off": VIEW}  # toward the eye, by the plane
 _SIZE, _MARGIN, _CAPTION = (900, 700), 8, 22  # pixels; `draw` halves the size
-_INTO_THE_CUT = 1, 0.45, 0.3
 _STONE = "#d9d2c3"
 
 
-def picture(run: Run, moments_s: tuple[float, ...], *, cut_open: bool = False) -> Image.Image:
+def picture(
+    run: Run,
+    moments_s: tuple[float, ...],
+    seen_from: tuple[float, float, float] | None = None,
+    *,
+    cut_open: bool = False,
+) -> Image.Image:
     """What has fallen is coloured. Supports are left out."""
     patches, shown = patches_of(run, fine=False), []
     middle = (run.building[:, 0].min() + run.building[:, 0].max()) / 2 if cut_open else np.inf
@@ -28,7 +33,7 @@ def picture(run: Run, moments_s: tuple[float, ...], *, cut_open: bool = False) -
         shown.append(
             Shown(vertices, triangles[seen], patch[seen], patches.element[patch[seen]], painting)
         )
-    view = unit(np.array(_INTO_THE_CUT if cut_open else _VIEWS[run.scenario.search.plane], float))
+    view = unit(np.array(seen_from or _VIEWS[run.scenario.search.plane], float))
     images = draw(shown, run.building, view, _SIZE)
     boxes = np.array([ImageChops.invert(image).getbbox() for image in images])
     box = (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
@@ -38,4 +43,4 @@ def picture(run: Run, moments_s: tuple[float, ...], *, cut_open: bool = False) -
     for k, (image, moment) in enumerate(zip(images, moments_s, strict=True)):
         strip.paste(image.crop(box), (k * pitch + _MARGIN, 0))
         pen.text(((k + 0.5) * pitch, height + 4), f"{moment:g} s", "black", font, "ma")
-    return strip.quantize(64)
+    return strip.quantize(128, Image.Quantize.FASTOCTREE)
