@@ -9,6 +9,7 @@ import argparse
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -37,9 +38,12 @@ TOPPLED = WALL | {
     "event": [{"kind": "sine", "over_s": 1, "hertz": 0.01, "acceleration_m_s2": [0, 3, 0]}],
 }
 
+PAPERS_RUBBLE = {"rubble_m": 0.163}
+
 Outcome: TypeAlias = dict[str, Any]
+Case: TypeAlias = Callable[[str], Outcome]  # it takes the folder for its result, or ""
 # A label, and a run. The first of a row is the one whose time the others are compared with.
-Runs: TypeAlias = Iterator[tuple[str, Callable[[], Outcome]]]
+Runs: TypeAlias = Iterator[tuple[str, Case]]
 
 
 @cache
@@ -53,10 +57,10 @@ def install_release() -> Path:
 
 
 @cache
-def _outcome(job_text: str, is_release: bool) -> Outcome:
+def _outcome(job_text: str, is_release: bool, keep: str) -> Outcome:
     environment = os.environ | ({"PYTHONPATH": str(install_release())} if is_release else {})
     with tempfile.TemporaryDirectory() as folder:
-        job = json.loads(job_text) | {"outcome": f"{folder}/outcome.json"}
+        job = json.loads(job_text) | {"outcome": f"{folder}/outcome.json", "keep": keep}
         command = [sys.executable, str(Path(__file__).with_name("release_case.py"))]
         text = json.dumps(job).encode()
         subprocess.run(command, input=text, env=environment, check=True, stdout=sys.stderr)
@@ -69,10 +73,10 @@ def _outcome(job_text: str, is_release: bool) -> Outcome:
 
 def case(
     source: str, keys: dict[str, Any], *, release: bool = False, elapsed: bool = False
-) -> Callable[[], Outcome]:
-    """Rows that share a case run it once."""
+) -> Case:
+    """Rows that share a case run it once, unless their results are kept."""
     job = {"source": source, "keys": keys, "processor_time": not elapsed}
-    return lambda: _outcome(json.dumps(job, sort_keys=True), release)
+    return lambda keep: _outcome(json.dumps(job, sort_keys=True), release, keep)
 
 
 def wall() -> Runs:
@@ -130,6 +134,25 @@ def threads() -> Runs:
         yield f"{count} thread(s)", case(TOWER, {"seconds": 10, "threads": count}, elapsed=True)
 
 
+def _great_wall(preset: str, keys: dict[str, Any], **parameters: Any) -> Case:
+    return case(f"great-wall-{preset}", {"seconds": 1.5, "parameters": parameters} | keys)
+
+
+def bulge() -> Runs:
+    """1.5 s of the Great Wall's bulge in 3,000 blocks, and with its default fill of soil."""
+    yield "Bullet, blocks", _great_wall("bulge", {"engine": "bullet"}, fill="blocks")
+    for fill, quality in product(("blocks", "soil"), ("normal", "exact")):
+        yield f"{quality}, {fill}", _great_wall("bulge", {"quality": quality}, fill=fill)
+
+
+def rubble() -> Runs:
+    """1.5 s of the Great Wall's stone collapse with the paper's size of rubble."""
+    keys = {"seconds": 1.5, "parameters": PAPERS_RUBBLE}
+    yield f"{RELEASE}, blocks", case("great-wall-stone-collapse", keys, release=True)
+    for fill in ("blocks", "soil"):
+        yield f"normal, {fill}", _great_wall("stone-collapse", {}, fill=fill, **PAPERS_RUBBLE)
+
+
 def _qualities(source: str, keys: dict[str, Any]) -> Runs:
     for quality in ("exact", "normal", "draft"):
         yield quality, case(source, keys | {"quality": quality})
@@ -160,7 +183,7 @@ def scatter() -> Runs:
         yield f"{quality}, {source}, {toward}", case(source, keys)
 
 
-_TARGETS = wall, toppled, towers, bullet, bullet_start, heap, house, threads
+_TARGETS = wall, toppled, towers, bullet, bullet_start, heap, house, threads, bulge, rubble
 ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (*_TARGETS, quality_frame, quality_wall, quality_tower, scatter)
@@ -175,6 +198,9 @@ def describe(label: str, outcome: Outcome) -> str:
         words.append(f"top {outcome['top_m']:.2f} m, reach {outcome['reach_m']:.2f} m")
     else:
         words.append(f"drift {outcome['drift_mm']:.2f} mm")
+    if parts := outcome.get("fallen_by_part"):
+        words.append(", ".join(f"{part} {share:.0%}" for part, share in parts.items()))
+        words.append(f"{outcome['whole_s']:.1f} s with building")
     if "height_95_m" in outcome:
         words.append(f"95% within {outcome['height_95_m']:.2f} m, {outcome['radius_95_m']:.2f} m")
     if len(costs := outcome.get("by_second", ())) >= 10:
@@ -187,6 +213,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", help=f"of {', '.join(ROWS)}; default: all but bullet")
     parser.add_argument("--only", default="", help="run only the cases whose label has this text")
+    parser.add_argument("--keep", metavar="DIR", type=Path, help="keep the results there")
     parser.add_argument("--json", action="store_true", help="print one JSON object at the end")
     options = parser.parse_args()
     if unknown := [name for name in options.rows if name not in ROWS]:
@@ -200,7 +227,9 @@ def main() -> None:
         print(f"{name}: {ROWS[name].__doc__}", file=lines, flush=True)
         report[name], runs = {}, list(ROWS[name]())
         for label, run in (entry for entry in runs if options.only in entry[0]):
-            report[name][label] = outcome = dict(run())
+            folder = re.sub(r"\W+", "-", f"{name} {label}")
+            keep = str(options.keep.resolve() / folder) if options.keep else ""
+            report[name][label] = outcome = dict(run(keep))
             if (first := report[name].get(runs[0][0], outcome)) is not outcome:
                 outcome["times_as_fast"] = first["seconds"] / outcome["seconds"]
             print(describe(label, outcome), file=lines, flush=True)

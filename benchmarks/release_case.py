@@ -13,6 +13,8 @@ from typing import Any
 
 import numpy as np
 
+WALL_PARTS = ("front-stone", "rear-stone", "rubble", "core", "battlement")
+
 
 def bulk_of_heap(result: Any) -> dict[str, float]:
     """The height and the radius that hold 95% of the mass that has moved by over 0.5 m.
@@ -34,6 +36,16 @@ def bulk_of_heap(result: Any) -> dict[str, float]:
     return {name: float(size) for name, size in sizes.items()}
 
 
+def fallen_by_part(result: Any) -> dict[str, float]:
+    """Of each part of the Great Wall, the share of the mass that has moved by over 0.5 m."""
+    has_moved = np.linalg.norm(result.positions_m[-1] - result.positions_m[0], axis=1) > 0.5
+    parts = {part: np.char.startswith(result.names.astype(str), part) for part in WALL_PARTS}
+    return {
+        part: float(np.average(has_moved[rows], weights=result.mass_kg[rows]))
+        for part, rows in parts.items()
+    }
+
+
 def run(job: dict[str, Any], folder: str) -> dict[str, Any]:
     import tumbledown
 
@@ -45,11 +57,14 @@ def run(job: dict[str, Any], folder: str) -> dict[str, Any]:
         if stage == "Simulating":
             marks.append((done * keys["seconds"], time.perf_counter()))
 
-    result = tumbledown.run(job["source"], f"{folder}/run", report=False, progress=note, **keys)
+    began, output = time.perf_counter(), job["keep"] or f"{folder}/run"
+    result = tumbledown.run(job["source"], output, report=False, progress=note, **keys)
     summary = result.summary
     outcome = {
         "package": str(Path(tumbledown.__file__).parent),
         "seconds": summary["timings_s"]["simulate"],
+        "whole_s": time.perf_counter() - began,
+        "timings_s": {name: s for name, s in summary["timings_s"].items() if name != "stages"},
         "stages": summary["timings_s"].get("stages"),
         "verdict": summary["verdict"],
         "fallen": summary["fallen_mass_fraction"],
@@ -58,6 +73,8 @@ def run(job: dict[str, Any], folder: str) -> dict[str, Any]:
         "unconverged": summary.get("unconverged_steps", 0) / summary.get("steps", 1),
         "energy_error": summary.get("energy_error"),
     }
+    if job["source"].startswith("great-wall"):
+        outcome["fallen_by_part"] = fallen_by_part(result)
     if marks:
         # The last mark comes a frame or a few before the end, so the seconds are a little short.
         seconds = np.linspace(0, marks[-1][0], int(keys["seconds"]) + 1)
