@@ -16,6 +16,7 @@ from ..state import CONTACT_KIND, FREE, NEW, Records
 from .broad_phase import BroadPhase
 from .hulls import Hulls
 from .manifolds import MANIFOLD_ROWS, QUEUE_COUNT, update_manifolds
+from .narrow_phase import ARC_ROWS
 from .roster import Roster, enlist
 
 if TYPE_CHECKING:
@@ -31,11 +32,14 @@ class CollisionDetector:
         self.reshaped = np.zeros(len(hulls.parts), bool)  # since the last step
         self.roster = Roster(len(friction))
         self.next_slot = 0  # where the search for free slots goes on
-        # For each thread: its queues, a table of manifolds, and two polygons to clip between.
+        # For each thread: its queues, a table of manifolds, two polygons to clip between, and a
+        # table of one part's edges.
+        most_edges = np.diff(hulls.parts["edges"]).max(initial=0)
         self.scratch = (
             np.zeros((threads, QUEUE_COUNT, tuning.PAIRS_PER_CHUNK + WIDTH), np.int32),
             aligned_zeros(threads, MANIFOLD_ROWS + MANIFOLD_ROWS % 2, WIDTH),
             np.zeros((threads, 2, 2 * np.diff(hulls.loop_start).max() + 16, 3)),
+            aligned_zeros(threads, most_edges // WIDTH + 1, ARC_ROWS, WIDTH),
         )
 
     def find_contacts(self, world: "World") -> None:

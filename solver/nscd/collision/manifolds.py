@@ -73,12 +73,12 @@ def update_manifolds(
     arrays: PairArrays,
     moving: Moving,
     hulls: tuple[Records, Shapes],
-    scratch: tuple[Ints, Floats, Floats],
+    scratch: tuple[Ints, Floats, Floats, Floats],
 ) -> None:
     """Run the narrow phase on the pairs that are due.
 
     `listed` is the first slot of a pair, and the roster's words. `scratch` has each worker's
-    queues, table of manifolds, and polygons.
+    queues, table of manifolds, polygons, and table of edges.
     """
     context, slots, bodies = contexts[0], arrays[0], arrays[3]
     queues, table, at = scratch[0][worker], scratch[1][worker], all_lanes(scratch[1], worker, 0)
@@ -112,10 +112,11 @@ def update_manifolds(
                             (1.0 * table[_TOUCHING_GAP, lane], 1.0 * table[_CLOSING, lane]),
                             context.speculative_distance,
                             scratch[2][worker],
+                            scratch[3][worker],
                         )
                         # The lanes that pad the group repeat its last pair.
-                        for row in range(MANIFOLD_ROWS - _GAP):
-                            for same in range(lane, lane + 1 if k + lane + 1 < count else WIDTH):
+                        for same in range(lane, lane + 1 if k + lane + 1 < count else WIDTH):
+                            for row in range(MANIFOLD_ROWS - _GAP):
                                 table[_GAP + row, same] = manifold[row]
                 if _adopt(context, arrays, group, at):
                     context.changed = True

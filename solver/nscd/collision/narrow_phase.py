@@ -15,7 +15,11 @@ from typing import Any, TypeAlias
 from ....model.arrays import Floats, Ints
 from ....model.limits import EDGE_WIDTH
 from .. import tuning
+from ..constraints.batch import At, get3, row_offsets
 from ..runtime.jit import called, inlined
+from ..runtime.simd import WIDTH, all_lanes, trailing_zeros
+from ..runtime.tracing import traced
+from ..runtime.values import bits
 from ..runtime.vectors import (
     Axes,
     Vector,
@@ -43,6 +47,9 @@ Shapes: TypeAlias = tuple[Floats, Floats, Ints, Ints, Ints]  # see `hulls.Hulls`
 Pose: TypeAlias = tuple[Axes, Vector]  # the second body's axes and centroid
 
 _INFINITY = 1e30
+# The rows of a table of eight edges: their vectors, and the normals of the faces on either side.
+_ALONG, _LEFT, _RIGHT, ARC_ROWS = row_offsets(0, 3, 3, 3)
+_EDGES_AT_ONCE = 7 * WIDTH  # they are the bits of a signed 64-bit integer
 
 
 @inlined
@@ -52,6 +59,7 @@ def hull_manifold(
     distances: tuple[float, float],
     margin: float,
     scratch: Floats,
+    arcs: Floats,
 ) -> tuple[float, ...]:
     """The numbers of a `boxes.Manifold`, in a row. Without points, it lies at the smaller part.
 
@@ -70,7 +78,7 @@ def hull_manifold(
             a, b, pose, gap, face = b, a, reversed_pose(pose), other_gap, other_face
     if gap <= near:
         normal, level = row(shapes[1], face), -shapes[1][face, 3]
-        gap, axis, i, j = edge_axis(shapes, a, b, pose, gap)
+        gap, axis, i, j = edge_axis(shapes, a, b, pose, gap, arcs)
         if gap <= near and i >= 0 and dot(axis, normal) <= tuning.FACE_CONTACT_COSINE:
             crosses, point = crossing(shapes, a, b, pose, i, j)
             if crosses:
@@ -149,39 +157,54 @@ def face_axis(shapes: Shapes, a: Record, b: Record, pose: Pose, enough: float) -
 
 @called
 def edge_axis(
-    shapes: Shapes, a: Record, b: Record, pose: Pose, least: float
+    shapes: Shapes, a: Record, b: Record, pose: Pose, least: float, arcs: Floats
 ) -> tuple[float, Vector, int, int]:
     """The widest gap above `least` between an edge of each part, its axis, and the two edges.
 
     Two edges can touch only if they make a face of the Minkowski difference. That is so if their
     arcs cross on the Gauss map: each edge's two face normals lie on either side of the plane across
-    the other edge. The edges are -1 if no pair beats `least`.
+    the other edge. Few pairs pass that test, so it takes eight of a's edges at once, from the
+    scratch table `arcs`. The edges are -1 if no pair beats `least`.
     """
+    count = a.edges[1] - a.edges[0]
+    for i in range(count):
+        _, edge_a, left_a, right_a = _edge(shapes, a, a.edges[0] + i)
+        pack, lane = i // WIDTH, i % WIDTH
+        for k in range(3):
+            arcs[pack, _ALONG + k, lane] = edge_a[k]
+            arcs[pack, _LEFT + k, lane], arcs[pack, _RIGHT + k, lane] = left_a[k], right_a[k]
     widest, best, first, second = least, (0.0, 0.0, 0.0), -1, -1
     for j in range(b.edges[0], b.edges[1]):
         start_b, edge_b, left_b, right_b = _edge(shapes, b, j)
         start_b, edge_b = placed(pose, start_b), out_of(pose[0], edge_b)
         left_b, right_b = out_of(pose[0], left_b), out_of(pose[0], right_b)
-        for i in range(a.edges[0], a.edges[1]):
-            start_a, edge_a, left_a, right_a = _edge(shapes, a, i)
-            if (
-                dot(left_a, edge_b) * dot(right_a, edge_b) >= 0
-                or dot(left_b, edge_a) * dot(right_b, edge_a) >= 0
-            ):
-                continue
-            across = cross(edge_a, edge_b)
-            skew = dot(across, across) > tuning.PARALLEL_EDGE_SINE**2 * dot(edge_a, edge_a) * dot(
-                edge_b, edge_b
-            )
-            axis = scaled(unit(across), math.copysign(1.0, dot(across, add(left_a, right_a))))
-            gap = dot(axis, sub(start_b, start_a))
-            if (
-                skew
-                and dot(axis, add(left_b, right_b)) < 0
-                and gap > max(widest, least + tuning.AXIS_HYSTERESIS)
-            ):
-                widest, best, first, second = gap, axis, i, j
+        for low in range(0, count, _EDGES_AT_ONCE):
+            crossed, here = 0, min(count - low, _EDGES_AT_ONCE)
+            for k in range(0, here, WIDTH):
+                at = all_lanes(arcs, (low + k) // WIDTH, 0)
+                crossed |= _crossed_arcs(at, edge_b, left_b, right_b) << k
+            crossed &= (1 << here) - 1
+            while crossed:
+                i, crossed = a.edges[0] + low + trailing_zeros(crossed), crossed & crossed - 1
+                start_a, edge_a, left_a, right_a = _edge(shapes, a, i)
+                across = cross(edge_a, edge_b)
+                outward = math.copysign(1.0, dot(across, add(left_a, right_a)))
+                axis = scaled(unit(across), outward)
+                gap = dot(axis, sub(start_b, start_a))
+                if gap > max(widest, least + tuning.AXIS_HYSTERESIS):
+                    parallel = dot(edge_a, edge_a) * dot(edge_b, edge_b)
+                    is_skew = dot(across, across) > tuning.PARALLEL_EDGE_SINE**2 * parallel
+                    if is_skew and dot(axis, add(left_b, right_b)) < 0:
+                        widest, best, first, second = gap, axis, i, j
     return widest, best, first, second
+
+
+@traced
+def _crossed_arcs(at: At, edge: Vector, left: Vector, right: Vector) -> Any:
+    """Of eight edges, those whose arcs cross that of one more, as bits."""
+    edges, lefts, rights = (get3(at, first) for first in (_ALONG, _LEFT, _RIGHT))
+    straddle = dot(lefts, edge) * dot(rights, edge) < 0
+    return bits(straddle & (dot(edges, left) * dot(edges, right) < 0))
 
 
 @inlined
@@ -213,21 +236,26 @@ def crossing(
 
 @inlined
 def _incident_face(shapes: Shapes, b: Record, direction: Vector) -> int:
-    """Of the faces around b's deepest vertex, the one whose normal most opposes the direction."""
+    """Of the faces around b's deepest vertex, the one whose normal most opposes the direction.
+
+    A low peak within a merged face is on no outline. Then it is that of all faces.
+    """
     vertices, planes, loops, loop_start, _ = shapes
     level, corner = _INFINITY, 0
     for k in range(b.vertices[0], b.vertices[1]):
         height = dot(direction, row(vertices, k))
         if height < level:
             level, corner = height, k - b.vertices[0]
-    level, best = _INFINITY, 0
+    level, best, least, of_all = _INFINITY, -1, _INFINITY, 0
     for face in range(b.planes[1] - b.planes[0]):
         facing = dot(direction, row(planes, b.planes[0] + face))
+        if facing < least:
+            least, of_all = facing, face
         if facing < level:
             for k in range(loop_start[b.loops + face], loop_start[b.loops + face + 1]):
                 if loops[k] == corner or b.is_box:
                     level, best = facing, face
-    return best
+    return best if best >= 0 else of_all
 
 
 @called

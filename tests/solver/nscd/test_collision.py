@@ -3,10 +3,14 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from helpers import engine_of, frames_of
+from tumbledown.geometry.convex import hull_faces
 from tumbledown.geometry.solids import CORNERS, box
+from tumbledown.model.structure import Mesh
+from tumbledown.solver.nscd.collision.hulls import ball_points, make_hulls
 from tumbledown.solver.nscd.state import AWAKE, FREE, TOUCHING
 
 PAIRS = 150
@@ -92,6 +96,62 @@ def test_boxes_in_any_pose_touch_on_both_surfaces_with_their_true_gap(as_hulls):
         assert normal @ (positions[b] - positions[a]) > 0
         if a // 2 % 3 == 0:
             assert heights == approx([gaps[a // 2]] * 4, abs=2e-6)
+
+
+def test_the_faces_of_hulls_made_together_enclose_each_ones_volume():
+    """The first has a low peak on one face, which is merged into that face."""
+    random = np.random.default_rng(0)
+    clouds = [np.vstack([CORNERS, (0, 0, 1.001)]), ball_points(60), CORNERS * (1, 2, 0)]
+    for sides in range(3, 12):  # prisms in any pose, each with a point inside it
+        turns = np.exp(2j * np.pi * np.arange(2 * sides) / sides)
+        prism = np.c_[turns.real, turns.imag, np.repeat([-1, 1], sides)] * random.uniform(0.5, 2, 3)
+        clouds.append(Rotation.random(random_state=sides).apply(np.vstack([(0, 0, 0), prism])))
+    count, flat = len(clouds), 2
+    boxes = np.tile(np.eye(3), (count, 1, 1)), np.zeros((count, 3)), np.ones((count, 3))
+    hulls = make_hulls(np.arange(count), *boxes, dict(enumerate(clouds)))
+    assert np.flatnonzero(hulls.parts["is_box"]).tolist() == [flat]
+    assert np.diff(hulls.parts["planes"][0]) == 6
+    for part, cloud in zip(hulls.parts, clouds, strict=True):
+        vertices, volume = hulls.vertices[slice(*part["vertices"])], 0.0
+        for face, plane in enumerate(hulls.planes[slice(*part["planes"])], part["loops"]):
+            loop = vertices[hulls.loops[slice(*hulls.loop_start[face : face + 2])]]
+            volume -= plane[3] * np.cross(loop, np.roll(loop, -1, 0)).sum(axis=0) @ plane[:3] / 6
+        assert volume == approx(8 if part["is_box"] else ConvexHull(cloud).volume, rel=0.001)
+
+
+def test_hulls_of_many_edges_touch_with_the_gap_of_their_minkowski_difference():
+    """Each has 78 edges, which is more than are tested at once, and no faces that merge."""
+    random, ball = np.random.default_rng(0), ball_points(28) * (1, 0.7, 0.5)
+    faces = hull_faces(ball)
+    engine = engine_of([Mesh(ball + 10 * k * np.eye(3)[0], faces) for k in range(40)], **ADRIFT)
+    world, model = engine.world, engine.model
+    shape = model.structure.mesh(0).vertices - model.bodies.centroid[0]
+    turns = Rotation.random(40, random_state=2)
+    positions = 20.0 * (np.arange(40) // 2)[:, None] * [0, 1, 0]
+    for a in range(0, 40, 2):
+        difference = (turns[a].apply(shape)[:, None] - turns[a + 1].apply(shape)).reshape(-1, 3)
+        hull = ConvexHull(difference)
+        face = random.integers(len(hull.simplices))
+        middle = difference[hull.simplices[face]].mean(axis=0)
+        positions[a + 1] += middle + 1e-3 * hull.equations[face, :3]
+    detect(world, positions, turns)
+    touching = np.flatnonzero(world.slots["state"] == TOUCHING)
+    assert len(touching) == 20
+    assert (world.constraints["count"][touching] == 1).sum() >= 3  # edge on edge
+    gaps = [manifold_of(world, k)[2].min() for k in touching]
+    assert gaps == approx([1e-3] * 20, abs=1e-4)
+
+
+def test_a_face_with_a_low_peak_bears_on_its_corners():
+    """The peak is its deepest vertex, but its triangles have merged into one face."""
+    points = np.vstack([CORNERS * (0.3, 0.4, 0.5), (-0.302, 0, 0)])
+    engine = engine_of([box((8, -2, -2), (12, 2, 2)), Mesh(points, hull_faces(points))], **ADRIFT)
+    world = engine.world
+    assert not world.detector.hulls.parts["is_box"][1]
+    detect(world, [(0, 0, 0), (2.3, 0, 0)], Rotation.identity(2))
+    (touching,) = np.flatnonzero(world.slots["state"] == TOUCHING)
+    corners = np.abs(manifold_of(world, touching)[1])
+    assert corners == approx(np.tile((2, 0.4, 0.5), (4, 1)), abs=2e-3)
 
 
 @pytest.mark.parametrize("count", [2, 8, 9, 200])
