@@ -8,7 +8,7 @@ That is why a member's strength and ductility hardly depend on the size of its p
 import numpy as np
 import shapely
 
-from ..geometry.fibre_mesh import grid_cells, lumped, with_rim
+from ..geometry.fibre_mesh import grid_cells, lumped
 from ..model.arrays import Floats
 from ..model.model import Material
 from ..model.sections import FIBRE, MASONRY, REINFORCED, STEEL, CrossSection, Fibres
@@ -49,18 +49,20 @@ def section_family(material: Material) -> int:
 
 
 def make_fibres(material: Material, family: int, section: CrossSection) -> Fibres:
-    """Those of concrete or masonry come before those of steel."""
+    """Of a section of STEEL, or a REINFORCED one, whose concrete comes before its steel."""
     cells, area = grid_cells(section.outline), section.outline.area
-    if family == STEEL:
-        gauge = min(section.length, section.hinge_length)
-        fibres = _steel(lumped(cells, area), material.young, profile_steel(material), gauge)
-        fibres["parts_at"] += _neck(section)
-        return fibres
     if family == REINFORCED:
         return _reinforced(material, section, cells)
-    fibres = _brittle(with_rim(lumped(cells, area), section.outline), material)
-    strength, gauge = material.compression, min(section.length, section.hinge_length)
-    fibres["peak_at"] = (_MASONRY_PEAK_STRAIN - 1) * strength / material.young * gauge
+    gauge = min(section.length, section.hinge_length)
+    fibres = _steel(lumped(cells, area), material.young, profile_steel(material), gauge)
+    fibres["parts_at"] += _neck(section)
+    return fibres
+
+
+def masonry_fibres(material: Material, family: int, points: Floats, gauges: Floats) -> Fibres:
+    """Of MASONRY or DRY_FACE. Each has a place and an area, and a length over which it crushes."""
+    fibres, strength = _brittle(points, material), material.compression
+    fibres["peak_at"] = (_MASONRY_PEAK_STRAIN - 1) * strength / material.young * gauges
     fibres["crushed_at"] = fibres["peak_at"] + _softening(_MASONRY_DUCTILITY * strength, strength)
     fibres["tension"] *= family == MASONRY
     return fibres

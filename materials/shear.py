@@ -8,7 +8,7 @@ import shapely
 from ..geometry.fibre_mesh import grid_cells, lumped
 from ..model.arrays import Floats
 from ..model.model import Material
-from ..model.sections import MASONRY, REINFORCED, SHEAR_LAW, STEEL, CrossSection
+from ..model.sections import MASONRY, REINFORCED, SHEAR_LAW, CrossSection
 from . import concrete
 from .masonry import unit_shear
 from .reinforcement import STEEL_YOUNG, Layer, bar_layers, cover_of, links_of
@@ -17,21 +17,36 @@ _CRACK_SLIP = 0.01  # of the depth: the slip that ends the interlock of a shear 
 
 
 def make_shear_law(material: Material, family: int, section: CrossSection) -> Any:
-    """A SHEAR_LAW, for shear along X and Y. The joint gives it its friction and torsion."""
-    law, area = np.zeros((), SHEAR_LAW), section.outline.area
-    law["family"], law["area"], law["depth"] = family, area, section.sides
-    law["squash"], law["length"], law["most"] = material.compression * area, section.length, np.inf
-    law["radius"] = np.hypot(*section.sides) / 4
-    if family == STEEL:
+    """A SHEAR_LAW of STEEL or REINFORCED, along X and Y. The joint adds friction and torsion."""
+    sizes = section.outline.area, section.sides, section.length
+    law = _laws(material, family, *map(np.array, sizes))
+    if family == REINFORCED:
+        _reinforce(law, material, section)
+    else:
         law["cohesion"] = material.shear * _shear_areas(section)
         law["hinge_torsion"], law["hinge_twisting"] = _warping(material, section)
-    elif family == REINFORCED:
-        _reinforce(law, material, section)
-    elif material.value("shear_growth"):
-        law["most"] = unit_shear(material) * area
+    return law
+
+
+def masonry_shear_laws(
+    material: Material, family: int, areas: Floats, sides: Floats, lengths: Floats
+) -> Any:
+    """The same for many sections of MASONRY or DRY_FACE."""
+    laws = _laws(material, family, areas, sides, lengths)
+    if material.value("shear_growth"):
+        laws["most"] = unit_shear(material) * areas[:, None]
     if family == MASONRY:
-        law["cohesion"] = material.shear * area
-        law["softening"] = 2 * material.value("fracture_n_m") / max(material.tension, 1e-9)
+        laws["cohesion"] = material.shear * areas[:, None]
+        laws["softening"] = 2 * material.value("fracture_n_m") / max(material.tension, 1e-9)
+    return laws
+
+
+def _laws(material: Material, family: int, area: Floats, sides: Floats, length: Floats) -> Any:
+    """What all families share, for one section or for many."""
+    law = np.zeros(area.shape, SHEAR_LAW)
+    law["family"], law["area"], law["depth"] = family, area, sides
+    law["squash"], law["length"], law["most"] = material.compression * area, length, np.inf
+    law["radius"] = np.hypot(*sides.T) / 4
     return law
 
 

@@ -231,7 +231,8 @@ class World:
             step = self.context["step"]
             courses.weigh(self.sections, self.slots, self.constraints, self.fibres.laws, step)
         spent = np.zeros((len(self.sections) // tuning.SECTIONS_PER_CHUNK + 1, len(ENERGIES)))
-        arguments = self.contexts, self.sections, self._arrays(), self.fibres.laws, spent
+        laws, heavy_share = self.fibres.laws, self.fibres.heavy_share
+        arguments = self.contexts, self.sections, self._arrays(), laws, heavy_share, spent
         self.pool.run(tuning.SECTION_COST * len(self.sections), advance_sections, *arguments)
         self.spent += spent.sum(axis=0)
 
@@ -239,7 +240,8 @@ class World:
         """Turn the joints whose cheap law no longer holds into fibre sections."""
         watched = self.watched[:0] if compiling else self.watched
         promoted, records = np.empty_like(watched), self._arrays()[:4]  # no fibres yet
-        count = find_promotions(self.contexts, self.bodies, watched, records, promoted)
+        heavy_share = self.fibres.heavy_share
+        count = find_promotions(self.contexts, self.bodies, watched, records, heavy_share, promoted)
         if count or compiling:
             self.fibres.provide(promoted := promoted[:count], self.slots, self.bonds)
             arguments = self.contexts, self.bodies, promoted, self._arrays(), self.fibres.laws

@@ -73,8 +73,9 @@ class Promotion:
     def sections(self, due: Bools, dry: Bools) -> Sections:
         rows = np.flatnonzero(due)
         keys = list(zip(rows.tolist(), (~dry[rows]).tolist(), strict=True))
-        for joint, bonded in keys:
-            if (joint, bonded) not in self._made:
-                self._made[joint, bonded] = self.maker.of(joint, bonded=bonded)
+        new = rows[np.array([key not in self._made for key in keys], bool)]
+        for batch in self.maker.in_batches(new, ~dry[new]):
+            for k, joint in enumerate(batch.joints.tolist()):
+                self._made[joint, not dry[joint]] = batch[k]
         remaining = np.where(dry[rows], 1, self.remaining[rows])
         return Sections.of(rows, [self._made[key] for key in keys], remaining)

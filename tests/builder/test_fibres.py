@@ -5,9 +5,12 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from shapely.geometry.polygon import orient
 
-from tumbledown.materials.fibres import make_fibres
+from tumbledown.geometry.fibre_mesh import Outlines, grid_cells, lumped, rimmed_cells
+from tumbledown.materials.fibres import make_fibres, masonry_fibres
 from tumbledown.materials.library import find_material
+from tumbledown.model.arrays import starts
 from tumbledown.model.entries import MaterialEntry
 from tumbledown.model.sections import DRY_FACE, REINFORCED, STEEL, CrossSection
 
@@ -18,11 +21,39 @@ def fibres_of(outline, family=REINFORCED, base="reinforced-c30", is_round=False,
     return make_fibres(material, family, section)
 
 
+def outlines_of(polygons, sign=1):
+    rings, owner = shapely.get_rings([orient(p, sign) for p in polygons], return_index=True)
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    return Outlines(points, starts(np.bincount(owner[ring])), np.diff(ring, append=-1) != 0)
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.integers(0, 10**6), st.sampled_from([1, -1]))
+def test_the_cells_of_many_outlines_are_those_that_clipping_finds(seed, sign):
+    """A box, a convex polygon, a star and a star with a hole, running either way round."""
+    random = np.random.default_rng(seed)
+    angles, radii = np.linspace(0, 2 * np.pi, 9, endpoint=False), random.uniform(0.4, 1, 9)
+    star = shapely.Polygon(3 + radii[:, None] * np.c_[np.cos(angles), np.sin(angles)])
+    convex = shapely.multipoints(random.uniform(-1, 1, (6, 2)) * [2, 0.1]).convex_hull
+    polygons = [shapely.box(0, 1, 2, 1.5), convex, star, star - shapely.box(2.9, 2.8, 3.2, 3.1)]
+    points, owner = rimmed_cells(outlines_of(polygons, sign))
+    for k, polygon in enumerate(polygons):
+        clipped = lumped(grid_cells(polygon), polygon.area)
+        cells, rim = np.split(points[owner == k], [len(clipped)])
+        assert cells[:, :2] == pytest.approx(clipped[:, :2], abs=1e-9)
+        nearest = np.linalg.norm(rim[:, None, :2] - cells[:, :2], axis=2).argmin(axis=1)
+        given_up = np.bincount(nearest, rim[:, 2], len(cells))
+        assert cells[:, 2] + given_up == pytest.approx(clipped[:, 2])
+        hull = polygon.convex_hull
+        assert shapely.Polygon(rim[:, :2]).area == pytest.approx(hull.area, rel=0.03)
+
+
 @settings(max_examples=30, derandomize=True, deadline=None)
 @given(st.floats(0.1, 2), st.floats(0.1, 2), st.floats(0.1, 0.9), st.floats(0.1, 0.9))
 def test_fibres_keep_the_area_and_the_moments_of_an_l(width, depth, across, up):
     notch = shapely.box(across * width, up * depth, width, depth)
-    fibres = fibres_of(shapely.box(0, 0, width, depth) - notch, DRY_FACE, "stone")
+    points, _ = rimmed_cells(outlines_of([shapely.box(0, 0, width, depth) - notch]))
+    fibres = masonry_fibres(find_material("stone"), DRY_FACE, points, np.ones(len(points)))
     rest = width * (1 - across)
     for power, tolerance in ((0, 1e-3), (1, 0.01), (2, 0.03)):
         exact = width * depth ** (power + 1) - rest * depth ** (power + 1) * (1 - up ** (power + 1))

@@ -38,6 +38,7 @@ def advance_sections(
     joints: Ints,
     arrays: tuple[Records, Records, Records, Records, Records, Floats],
     laws: Records,
+    heavy_share: float,
     spent_by_chunk: Floats,
 ) -> None:
     """Each chunk of `joints` books its energies in a row of its own."""
@@ -60,7 +61,7 @@ def advance_sections(
             if law.family in (REINFORCED, STEEL):
                 ended = _judge_ductile(section, law, bond, face, shares)
             else:
-                ended = _judge_masonry(context, slot, section, law, bond, face, shares)
+                ended = _judge_masonry(context, slot, section, law, bond, face, shares, heavy_share)
             if ended:
                 _lose_teeth(law)
                 if face.crushed and not face.rubble:
@@ -205,6 +206,7 @@ def _judge_masonry(
     bond: Record,
     face: Record,
     shares: tuple[float, ...],
+    heavy_share: float,
 ) -> bool:
     """Note when a mortared joint breaks, and say if it, or a dry one, needs its fibres no more."""
     bonded, crushed = shares[:2]
@@ -228,7 +230,7 @@ def _judge_masonry(
         or _least_opening(section) > tuning.SEAT_SLACK * min(law.depth[0], law.depth[1])
     ):
         return True
-    light = tuning.CRUSHING_THRUST * face.crushing / 2 if face.fits_corners else face.slight
+    light = heavy_share * face.crushing / 2 if face.fits_corners else face.slight
     return slot.state == SEAT and crushed == 0 and thrust < light
 
 

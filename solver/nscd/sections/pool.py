@@ -1,17 +1,18 @@
 """The fibre sections of a world. A joint gets its fibres when it is first promoted."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 import shapely
 
-from ....model.arrays import Floats, Ints, items_of
+from ....model.arrays import Floats, Ints, items_of, owners, starts
 from ....model.joints import COMPRESSION, DRY, SHEAR, Joints
 from ....model.model import Model
 from ....model.quality import quality_of
-from ....model.sections import DRY_FACE, MASONRY, NO_FIBRES, REINFORCED, SHEAR_LAW, STEEL, Fibres
+from ....model.sections import DRY_FACE, MASONRY, NO_FIBRES, REINFORCED, SHEAR_LAW, STEEL
 from ...joints.envelope import envelope_of, slight_forces, usage
-from ...joints.fibre import FibreSection, FibreSections
+from ...joints.fibre import FibreSections, SectionBatch
 from ...joints.frames import corners_of
 from ...joints.laws import LAWS
 from ...statics.stiffness import joint_stiffness
@@ -23,7 +24,7 @@ from .courses import Courses
 from .state import FACE, PACK_ROWS, SECTION
 
 # A section's packs, how many of them are not steel, its reach, and its law of shear.
-_Packed: TypeAlias = tuple[Floats, int, tuple[float, float], Any]
+_Packed: TypeAlias = tuple[Floats, int, Floats, Any]
 # The viscosity over the stiffness and the step, plus one: of bonded fibres, and of dry joints.
 Lags: TypeAlias = tuple[float, float]
 
@@ -61,6 +62,8 @@ class SectionPool:
         self.packs, self.used = np.zeros((0, PACK_ROWS, WIDTH), np.float32), 0
         self.faces, self.has_packs = np.zeros(len(joints), FACE), np.zeros(len(joints), bool)
         self.faces["lag"] = self.dry_lag
+        self.fits_corners = _fits_corners(joints) | joints.in_soil
+        self.heavy_share = tuning.CRUSHING_THRUST  # of its crushing load: a dry joint needs fibres
         self.packed: dict[tuple[bool, bytes], _Packed] = {}
         walls = model.joints.sections.walls
         self.courses = Courses(walls) if walls and (walls.course >= 0).any() else None
@@ -76,7 +79,7 @@ class SectionPool:
         faces["stress"] = 1 / np.column_stack([joints.contacts.area, joints.contacts.moduli[:, :2]])
         faces["crushing"] = joints.unloaded[:, COMPRESSION]
         faces["slight"] = slight_forces(self.model.mass, joints.pairs)
-        faces["fits_corners"] = _fits_corners(joints) | joints.in_soil
+        faces["fits_corners"] = self.fits_corners
         bonds["law"][has_fibres], bonds["rupture"][has_fibres] = list(LAWS).index("plastic"), np.inf
 
         sure = np.select([family == key for key in _SURE_SHEAR], list(_SURE_SHEAR.values()), 1)
@@ -114,17 +117,33 @@ class SectionPool:
         lacking = (family != DRY_FACE) & (family != MASONRY)
         self.has_packs[promoted], self.sections["trust"][promoted] = True, self.trust
         self.faces["behind"][promoted] = 0
-        for joint, is_bonded in zip(
-            promoted[lacking].tolist(), bonded[lacking].tolist(), strict=True
-        ):
-            key = is_bonded, self.maker.likeness(joint)
-            if key not in self.packed:
-                self.packed[key] = _pack(self.maker.of(joint, bonded=is_bonded))
-            packs, brittle, reach, self.laws[joint] = self.packed[key]
-            first, section = self._add(packs), self.sections[joint]
-            section["packs"] = first, first + brittle, self.used
-            section["lag"] = self.lag if is_bonded else max(self.lag, self.dry_lag)
-            section["reach"], section["stiffness"] = reach, self.stiffness[joint, [0, 1, 5]]
+        joints, bonded = promoted[lacking], bonded[lacking]
+        if not len(joints):
+            return
+        keys = list(zip(bonded.tolist(), map(self.maker.likeness, joints.tolist()), strict=True))
+        new = {key: k for k, key in enumerate(keys) if key not in self.packed}
+        if rows := list(new.values()):
+            key_of = dict(zip(joints[rows].tolist(), new, strict=True))
+            for batch in self.maker.in_batches(joints[rows], bonded[rows]):
+                for joint, packed in zip(batch.joints.tolist(), _pack(batch), strict=True):
+                    self.packed[key_of[joint]] = packed
+        packs, brittle, reach, laws = zip(*(self.packed[key] for key in keys), strict=True)
+        start = self._add(np.concatenate(packs)) + starts([len(own) for own in packs])
+        for joint, law in zip(joints.tolist(), laws, strict=True):
+            self.laws[joint] = law
+        sections = self.sections
+        sections["packs"][joints] = np.c_[start[:-1], start[:-1] + brittle, start[1:]]
+        sections["lag"][joints] = np.where(bonded, self.lag, max(self.lag, self.dry_lag))
+        sections["reach"][joints] = reach
+        sections["stiffness"][joints] = self.stiffness[joints][:, [0, 1, 5]]
+
+    def keep_to_corners(self, thrust_share: float | None) -> None:
+        """Let four corners stand for any dry joint under this share of its crushing load.
+
+        With None they again stand only for what they describe closely.
+        """
+        self.heavy_share = thrust_share or tuning.CRUSHING_THRUST
+        self.faces["fits_corners"] = self.fits_corners | bool(thrust_share)
 
     def set_trust(self, trust: float) -> None:
         """See `constraints/fibre.py`."""
@@ -153,23 +172,25 @@ class SectionPool:
         return first
 
 
-def _pack(made: FibreSection) -> _Packed:
-    fibres, is_steel = made.fibres, made.fibres["is_steel"]
-    brittle, steel = (_packs(fibres[rows], made.stiffness[rows]) for rows in (~is_steel, is_steel))
-    reach = np.abs(fibres["x"]).max(), np.abs(fibres["y"]).max()
-    return np.concatenate([brittle, steel]), len(brittle), reach, made.shear
-
-
-def _packs(fibres: Fibres, stiffness: Floats) -> Floats:
-    count = -(-len(fibres) // WIDTH)
-    table = np.zeros((PACK_ROWS, count * WIDTH), np.float32)
-    filled = table[:, : len(fibres)]
-    filled[row.STIFFNESS], filled[row.SHARE] = stiffness, fibres["area"] / fibres["area"].sum()
+def _pack(batch: SectionBatch) -> Iterator[_Packed]:
+    """A section's fibres of steel come last, and begin a pack of their own."""
+    fibres, stiffness, count = batch.fibres, batch.stiffness, len(batch.joints)
+    run = 2 * owners(batch.start) + fibres["is_steel"]
+    sizes = np.bincount(run, minlength=2 * count)
+    first = starts(-(-sizes // WIDTH))
+    lane = WIDTH * first[run] + np.arange(len(run)) - starts(sizes)[run]
+    table = np.zeros((PACK_ROWS, first[-1] * WIDTH), np.float32)
+    table[row.STIFFNESS, lane] = stiffness
+    table[row.SHARE, lane] = fibres["area"] / np.bincount(run, fibres["area"])[run]
     for number, name in _STRENGTHS.items():
-        filled[number] = fibres[name] * fibres["area"] / stiffness
+        table[number, lane] = fibres[name] * fibres["area"] / stiffness
     for number, name in _LENGTHS.items():
-        filled[number] = fibres[name]
-    return table.reshape(PACK_ROWS, count, WIDTH).swapaxes(0, 1)
+        table[number, lane] = fibres[name]
+    packs = table.reshape(PACK_ROWS, -1, WIDTH).swapaxes(0, 1)
+    reach = np.maximum.reduceat(np.abs(np.c_[fibres["x"], fibres["y"]]), batch.start[:-1])
+    for k in range(count):
+        begin, steel, end = first[2 * k : 2 * k + 3]
+        yield packs[begin:end], steel - begin, reach[k], batch.shear[k]
 
 
 def _fits_corners(joints: Joints) -> Floats:

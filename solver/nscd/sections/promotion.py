@@ -18,9 +18,13 @@ def find_promotions(
     bodies: Records,
     watched: Ints,
     arrays: tuple[Records, Records, Records, Records],
+    heavy_share: float,
     promoted: Ints,
 ) -> int:
-    """List those of the `watched` joints that need fibres, and return how many there are."""
+    """List those of the `watched` joints that need fibres, and return how many there are.
+
+    `heavy_share` is `SectionPool.heavy_share`.
+    """
     slots, constraints, bonds, faces = arrays
     h, count = contexts[0].step, 0
     for k in watched:
@@ -30,7 +34,7 @@ def find_promotions(
                 bonds[k].mode >= 0 or _is_nonlinear(face, constraints[k].impulse, h)
             )
         elif slot.state == SEAT and slot.kind == SEAT_KIND and not face.crushed:
-            is_due = _needs_outline(face, constraints[k], h)
+            is_due = _needs_outline(face, constraints[k], h, heavy_share)
             if is_due:
                 _, about_u, about_v = _pose(bodies, slot, constraints[k])
                 is_due = max(abs(about_u), abs(about_v)) < tuning.FIBRE_TILT / 2
@@ -70,14 +74,14 @@ def _seat_forces(constraint: Record, h: float) -> tuple[Vector, Vector, int]:
 
 
 @inlined
-def _needs_outline(face: Record, constraint: Record, h: float) -> bool:
+def _needs_outline(face: Record, constraint: Record, h: float, heavy_share: float) -> bool:
     """Whether four corners that cannot crush would give a seat the wrong strength."""
     thrust = 0.0
     for point in range(4):
         thrust += constraint.impulse[3 * point + 2] / h
     face.thrust += (thrust - face.thrust) * min(h / tuning.THRUST_AVERAGING, 1.0)
     lasting = min(thrust, face.thrust)  # an impact alone does not count
-    is_heavy = lasting > tuning.CRUSHING_THRUST * face.crushing
+    is_heavy = lasting > heavy_share * face.crushing
     if not is_heavy and (face.fits_corners or lasting < 2 * face.slight):
         return False
     shear, (thrust, about_u, about_v), pressed = _seat_forces(constraint, h)
