@@ -22,7 +22,8 @@ class Quality:
     seat_viscosity_s: float = 0.0
     fibre_trust: float = 0.0  # the share by which a section's forces may change along their tangent
     freezes: bool = False  # the still part of a heap
-    # Once over half of the mass has fallen, the verdict is settled. These apply from then on.
+    # Once over half of the mass has fallen, the verdict is settled. These apply from then on, and
+    # before that while loose blocks or soil spill.
     collapse_step_s: float = 0.0
     collapse_tolerance: float = 0.0  # while the mass moves quickly
     collapse_fibre_trust: float = 0.0

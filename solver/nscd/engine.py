@@ -120,7 +120,7 @@ class ContactDynamics:
         world, stopwatch = self.world, self.world.stopwatch
         stopwatch.start()
         self.pace.before_frame()
-        if self.pace.is_settled and world.quality.collapse_step_s:
+        if self.pace.is_hurried:
             self.damper = None  # its modes are those of the whole structure, and of its first step
         stopwatch.lap("monitors")
         for _ in range(self.pace.steps_per_frame):

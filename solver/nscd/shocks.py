@@ -46,6 +46,10 @@ class Shocks:
         forces = world.constraints["impulse"][self.joints, None, :6] / world.context["step"]
         self.forces = np.repeat(forces, 2, axis=1).astype(np.float32)
 
+    def stop(self) -> None:
+        """The steps are short again."""
+        self.joints, self.forces = self.joints[:0], self.forces[:0]
+
     def break_bonds(self, *, compiling: bool = False) -> None:
         """Call it once a step's impulses are stored."""
         if len(self.joints) or compiling:

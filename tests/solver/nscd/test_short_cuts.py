@@ -88,6 +88,41 @@ def test_steps_lengthen_only_once_half_of_the_mass_has_fallen_and_unless_one_is_
     assert fall(nscd={"step_s": 0.001}) == [40] * 15
 
 
+def spill(events=(), **keys):
+    """A fifth of the mass falls by 1 m and lands at 0.45 s, beside a slender pile."""
+    meshes = {"post": box((0, 0, 0), (0.1, 0.1, 1)), "block": cube(-0.1, 1, 0.3)}
+    meshes |= {f"pile-{k}": cube(2, k / 5, 0.2) for k in range(12)}
+    engine = engine_of(meshes, 0.04, event=[{"kind": "remove", "match": "post"}, *events], **keys)
+    frames = frames_of(engine, 0.64)
+    return engine, frames, np.diff([frame.measures["steps"] for frame in frames]).tolist()
+
+
+def test_steps_are_long_only_while_loose_blocks_spill():
+    engine, frames, steps = spill(joints="dry")
+    assert steps == [20] * 2 + [5] * 10 + [20] * 4  # it has dropped by 2 cm after 0.064 s
+    assert frames[10].position[1, 2] == approx(1.15 - G / 2 * 0.4**2, abs=2e-3)
+    assert frames[-1].position[1, 2] == approx(0.15, abs=1e-3)
+    assert frames[-1].position[2:] == approx(frames[0].position[2:], abs=1e-5)
+    assert imbalance(energies(frames[-1].measures)) < 0.01
+    assert engine.world.tolerance == engine.world.quality.tolerance
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {},
+        {
+            "joints": "dry",
+            "events": [{"kind": "sine", "over_s": 1, "acceleration_m_s2": [0.1, 0, 0]}],
+        },
+        {"joints": "dry", "nscd": {"step_s": 0.002}},
+    ],
+    ids=["bonded", "still shaken", "a stated step"],
+)
+def test_what_is_no_spill_keeps_its_short_steps(keys):
+    assert spill(**keys)[2] == [20] * 16
+
+
 def brittle_post(step, pieces=1):
     """Cubes of 2 kg, each on a brittle joint of its own."""
     strengths = {"compression_mpa": 5, "tension_mpa": 1, "shear_mpa": 1.5, "bending_mpa": 2}
