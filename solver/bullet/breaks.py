@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...model.arrays import Bools, Floats, Ints, into, length, out_of
-from ...model.joints import BENDING_U, DRY, HINGE, POINT, Bodies, Joints
+from ...model.joints import BENDING_U, COMPRESSION, DRY, HINGE, POINT, Bodies, Joints
 from .constraints import bending_axes
 from .seats import seat_points
 from .time_step import Loading, half_sides
@@ -32,12 +32,15 @@ class Gauges:
     overloaded: Ints = field(default_factory=lambda: np.empty(0, int))
 
 
-def make_gauges(bodies: Bodies, joints: Joints, loading: Loading, room: Floats) -> Gauges:
+def make_gauges(
+    bodies: Bodies, joints: Joints, loading: Loading, room: Floats, thresholds: str
+) -> Gauges:
     centres = np.vstack([bodies.centroid, np.zeros(3)])
     axes = bending_axes(joints, loading)
     sides = half_sides(joints, axes)
     levers = np.column_stack([sides[:, ::-1], length(sides)])
-    at_capacity = joints.capacity / loading.row_mass[:, _ROW_OF_MODE]
+    capacity = joints.capacity[:, [COMPRESSION]] if thresholds == "single" else joints.capacity
+    at_capacity = capacity / loading.row_mass[:, _ROW_OF_MODE]
     at_capacity[:, BENDING_U:] *= levers
     levers[joints.kind == POINT] = 0
     levers[joints.kind == HINGE, 0] = 0

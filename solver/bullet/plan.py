@@ -128,7 +128,7 @@ def make_plan(model: Model, colliders: Colliders, frame_seconds: float) -> Plan:
             f"Bullet will take roughly {float(f'{minutes:.1g}'):,.0f} minutes for each simulated "
             "second. Choose the engine nscd, which is much faster on a model of this size."
         )
-    gauges = make_gauges(model.bodies, joints, loading, room)
+    gauges = make_gauges(model.bodies, joints, loading, room, scenario.thresholds)
     gauges = replace(gauges, overloaded=overloaded_pieces(model, loading))
     unchecked = list(filter(None, (unstable, passing)))
     return Plan(

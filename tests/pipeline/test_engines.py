@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import tumbledown
-from helpers import G, model_of, write_obj
+from helpers import G, model_of, simulate, write_obj
 from tumbledown.formats.result import SUMMARY
 from tumbledown.geometry.solids import box
 from tumbledown.loads.actions import actions_of
@@ -148,3 +148,15 @@ def test_every_kind_of_event_asks_for_an_action():
     needed = {actions.of([event()], schedule).needs[kind] for kind, event in EVENTS.items()}
     needed |= set(actions.of([EVENTS["push"](ramp_s=1)], model.schedule).needs.values())
     assert needed == ALL_ACTIONS
+
+
+@pytest.mark.parametrize("engine", DYNAMIC)
+@pytest.mark.parametrize("load", [0.85, 1.15])
+def test_a_single_threshold_holds_a_moment_as_a_force_at_one_metre(engine, load, tmp_path):
+    """The moment is twice the weight in numbers, and the concrete alone would hold far less."""
+    meshes = {"wall": box((-1, -1, -1), (0, 1, 1)), "beam": box((0, -0.1, -0.1), (4, 0.1, 0.1))}
+    moment_knm = 2400 * G * 0.16 * 2 / 1e3
+    rule = {"between": ["default", "default"], "compression_kn": moment_knm / load}
+    keys = {"supports": "wall", "search": {"ground": False}, "joint": [rule]}
+    result = simulate(tmp_path, meshes, 0.6, engine=engine, thresholds="single", **keys)
+    assert result.summary["joints_broken"] == (load > 1) == (track(result, "beam")[-1, 2] < -0.5)

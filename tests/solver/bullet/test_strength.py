@@ -93,6 +93,17 @@ def test_one_threshold_is_the_compressive_strength(tmp_path, load):
     assert result.summary["joints_broken"] == (load > 1) == (travel(result, "beam")[2] < -0.5)
 
 
+def test_a_soft_joint_within_its_one_threshold_is_not_taken_for_broken(tmp_path):
+    """Without its prop, the chain's middle is pulled. Its strength in tension plays no part."""
+    meshes = {f"link{k}": moved(BEAM, DOWN, DOWN @ (1.2 * k, 0, 0)) for k in range(10)}
+    meshes |= {"wall": moved(WALL, DOWN), "prop": box((-1, -1, -13), (1, 1, -12))}
+    keys = {"supports": ["wall", "prop"], "remove": ["prop"], "thresholds": "single"}
+    soft = {"substeps": 4, "iterations": 10}
+    result = held(tmp_path, meshes, {"tension_mpa": 0.001}, bullet=soft, **keys)
+    assert -0.2 < travel(result, "link9")[2] < -0.01
+    assert result.summary["joints_broken"] == 0
+
+
 @pytest.mark.parametrize(("margin", "breaks"), [(1.05, False), (0.95, True)])
 @pytest.mark.parametrize(
     ("turn", "key"), [(UP, "compression_mpa"), (DOWN, "tension_mpa")], ids=["stack", "chain"]
