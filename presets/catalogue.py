@@ -25,6 +25,9 @@ PRESETS = {
         "high_rise.Collapse",
         "The tower in Kostack's weakest case, C10 with hinged columns, losing three at a corner",
     ),
+    "high-rise-published": Preset(
+        "high_rise.Published", "That collapse by the paper's own method, on pin-ended columns"
+    ),
     "high-rise-reinforced-collapse": Preset(
         "high_rise.ReinforcedCollapse", "The reinforced tower, losing its ground floor's columns"
     ),
