@@ -61,6 +61,7 @@ from .batch import (
     Six,
     body_velocities,
     frame,
+    get3,
     prefetch_next,
     prepare_dynamics,
     put6,
@@ -217,14 +218,17 @@ def _prefetch_pose(bodies: Records, body: int) -> None:
 
 @called
 def _support_work(kind: int, at: At, velocities: tuple[Floats, Floats]) -> float:
-    """The work of moving supports: their impulse times their mean velocity. They do not rotate."""
-    impulse = _total_impulse(kind, at)
-    force, work = out_of(frame(at), impulse[:3]), 0.0
+    """The work of moving supports: their impulse times their mean velocity, turning included."""
+    impulse, work = _total_impulse(kind, at), 0.0
+    force, moment = out_of(frame(at), impulse[:3]), out_of(frame(at), impulse[3:])
     for side in range(2):
         before, after = gather(velocities[0], at, A + side), gather(velocities[1], at, A + side)
         # 1 for a support, which has no inverse mass, and next to 0 for any other body.
         is_support = 1e-20 / (get(at, INVERSE_MASSES + MASS_ROWS * side) + 1e-20)
-        work += total(is_support * dot(force, add(before[:3], after[:3]))) * (0.5 - side)
+        about_centroid = add(moment, cross(get3(at, ARMS + 3 * side), force))
+        travel = dot(force, add(before[:3], after[:3]))
+        turning = dot(about_centroid, add(before[3:6], after[3:6]))
+        work += total(is_support * (travel + turning)) * (0.5 - side)
     return work
 
 
