@@ -4,13 +4,30 @@ A field pushes each body's centre with its strength over the frame rate, whateve
 size. The result is split into a force and a drag, so that a light body can be integrated stably.
 """
 
-import numpy as np
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 
-from ..model.arrays import Floats, dot, length, unit
-from ..model.surroundings import Falloff, Field, Surroundings
+import numpy as np
+from scipy.ndimage import map_coordinates
+
+from ..geometry.nearest import Surface
+from ..model.arrays import Floats, Ints, dot, length, unit
+from ..model.surroundings import Falloff, Field, Pattern, Source, Surroundings
 
 _MOST_DRAG = 2.0  # Blender's limit on both factors of a drag field
-_WAVES = np.random.default_rng(0).normal(size=(3, 6, 4))  # of turbulence: directions and phases
+_PAIRS = 50_000  # of a body and a vertex, that are worked out at once
+_AHEAD = 1.0  # s: Blender seeks a surface's nearest point from where the body will be by then
+
+
+@dataclass(frozen=True)
+class _Reach:
+    """A row for each body and each point that acts on it. Lengths are in the scene's unit."""
+
+    body: Ints
+    offset: Floats  # from the field's object
+    away: Floats  # from that point
+    normal: Floats  # at that point
 
 
 def field_forces(
@@ -20,41 +37,84 @@ def field_forces(
     rate, scale = surroundings.frame_rate, surroundings.unit
     force, drag = np.zeros_like(position), np.zeros(len(position))
     frame = int(time / surroundings.frame_seconds + 1e-6) + 1  # as Bullet, that at the step's end
+    bodies = np.flatnonzero(np.isfinite(position + velocity).all(axis=1))
     for field in surroundings.fields:
-        place, axis, strength, flow = (
-            path[min(frame, len(path) - 1)]
-            for path in (field.position, field.axis, field.strength, field.flow)
+        strength, flow, damping = (
+            _at(frame, p) for p in (field.strength, field.flow, field.damping)
         )
-        offset = (position - place) / scale
-        away = _from_shape(field, offset, axis)
-        share = _share(field, offset, away, axis)
-        push, slowing = _law(field, strength * share, (offset, away, axis), velocity * rate / scale)
-        force += push * scale / rate
-        if field.kind == "drag":
-            speed = length(velocity) * rate / scale
-            linear = min(field.damping, _MOST_DRAG)
-            drag += share * (min(strength, _MOST_DRAG) * speed + linear)
-        elif field.kind == "harmonic":
-            drag += (share > 0) * 2 * field.damping * np.sqrt(abs(strength))
-        else:
-            drag += share * flow + (share > 0) * slowing
+        for reach in _reaches(field, frame, scale, bodies, position, velocity):
+            share, speed = _share(field, reach), velocity[reach.body] * rate / scale
+            if field.pattern:
+                push = _sample(field.pattern, frame, position[reach.body], reach.normal)
+                push *= (strength * share)[:, None]
+            else:
+                push = _law(
+                    field, (strength * share)[:, None], reach, _at(frame, field.axis), speed
+                )
+            slowing = share * flow
+            if field.kind == "texture":  # which alone is not divided by the frame rate
+                push, slowing = push * rate, 0 * share
+            elif field.kind == "drag":
+                linear = min(float(damping), _MOST_DRAG)
+                slowing = share * (min(float(strength), _MOST_DRAG) * length(speed) + linear)
+            elif field.kind == "harmonic":
+                slowing = (share > 0) * 2 * damping * np.sqrt(abs(strength))
+            elif field.kind == "vortex" and field.shape != "point":
+                slowing = slowing + (share > 0)
+            for axis in range(3):
+                force[:, axis] += np.bincount(reach.body, push[:, axis], len(force)) * scale / rate
+            drag += np.bincount(reach.body, slowing, len(drag))
     return force, drag
+
+
+def _at(frame: int, path: Floats) -> Floats:
+    row: Floats = path[min(frame, len(path) - 1)]
+    return row
+
+
+def _reaches(
+    field: Field, frame: int, scale: float, bodies: Ints, position: Floats, velocity: Floats
+) -> Iterator[_Reach]:
+    offset, axis = (position - _at(frame, field.position)) / scale, _at(frame, field.axis)
+    if (source := field.source) is None:
+        away = _from_shape(field, offset[bodies], axis)
+        yield _Reach(bodies, offset[bodies], away, np.broadcast_to(axis, away.shape))
+        return
+    motion = _at(frame, source.motion)
+    turn, shift, back = motion[:3, :3], motion[:3, 3], np.linalg.pinv(motion[:3, :3])
+    if field.shape == "surface":
+        ahead = (position + _AHEAD * velocity)[bodies]
+        points, normals = _surface_of(source).nearest((ahead - shift) @ back.T)
+        away = (position[bodies] - points @ turn.T - shift) / scale
+        yield _Reach(bodies, offset[bodies], away, unit(normals @ back))
+        return
+    # Each vertex is a field of its own. But Blender ties every body to just the first by a spring.
+    vertices = np.arange(1 if field.kind == "harmonic" else len(source.vertices))
+    points, normals = source.vertices @ turn.T + shift, unit(source.normals @ turn.T)
+    for some in np.array_split(vertices, 1 + len(vertices) * len(bodies) // _PAIRS):
+        body, vertex = np.repeat(bodies, len(some)), np.tile(some, len(bodies))
+        yield _Reach(body, offset[body], (position[body] - points[vertex]) / scale, normals[vertex])
+
+
+@lru_cache(16)
+def _surface_of(source: Source) -> Surface:
+    return Surface(source.vertices[source.triangles])
 
 
 def _from_shape(field: Field, offset: Floats, axis: Floats) -> Floats:
     """To each body from the nearest point of the field's point, line or plane."""
-    if field.shape == "point":
+    if field.shape not in ("line", "plane"):
         return offset
     along = (offset @ axis)[:, None] * axis
     return offset - along if field.shape == "line" or field.kind == "vortex" else along
 
 
-def _share(field: Field, offset: Floats, away: Floats, axis: Floats) -> Floats:
-    along = offset @ axis
+def _share(field: Field, reach: _Reach) -> Floats:
+    along = dot(reach.offset, reach.normal)
     share = field.weight * (field.side * along >= 0)
     if field.spread == "sphere":
-        return share * _falloff(field.along, length(away))
-    across = length(offset - along[:, None] * axis)
+        return share * _falloff(field.along, length(reach.away))
+    across = length(reach.offset - along[:, None] * reach.normal)
     if field.spread == "cone":
         across = np.degrees(np.arctan2(across, along))
     return share * _falloff(field.along, np.abs(along)) * _falloff(field.across, across)
@@ -65,29 +125,33 @@ def _falloff(falloff: Falloff, distance: Floats) -> Floats:
     return (distance <= falloff.far) * (1 + beyond) ** -falloff.power
 
 
-def _law(
-    field: Field, strength: Floats, frame: tuple[Floats, Floats, Floats], velocity: Floats
-) -> tuple[Floats, float]:
-    """The push in Blender's units, and a drag that belongs to it."""
-    (offset, away, axis), size = frame, strength[:, None]
+def _sample(pattern: Pattern, frame: int, position: Floats, normal: Floats) -> Floats:
+    to_grid = _at(frame, pattern.to_grid)
+    nodes = to_grid[:, :3] @ position.T + to_grid[:, 3:]
+    push = np.column_stack(
+        [map_coordinates(pattern.pushes[..., k], nodes, float, 1, "mirror") for k in range(3)]
+    )
+    return push - pattern.is_flat * dot(push, normal)[:, None] * normal
+
+
+def _law(field: Field, size: Floats, reach: _Reach, axis: Floats, velocity: Floats) -> Floats:
+    """The push in Blender's units."""
+    away, normal = reach.away, reach.normal
     match field.kind:
         case "wind":
-            return size * axis, 0
+            return size * normal
         case "force":
             weakening = np.maximum(dot(away, away), 1e-12)[:, None] if field.inverse_square else 1
-            return size * unit(away) / weakening, 0
+            return size * unit(away) / weakening
         case "vortex" if field.shape == "point":
-            return size * unit(np.cross(axis, away)) * length(away)[:, None], 0
+            return size * unit(np.cross(normal, away)) * length(away)[:, None]
         case "vortex":
-            around = size * np.cross(axis, offset)
-            return around + size * np.cross(axis, around), 1
+            around = size * np.cross(axis, reach.offset)
+            return around + size * np.cross(axis, around)
         case "magnet":
-            lines = axis if field.shape == "plane" else unit(np.cross(axis, away))
-            return np.cross(velocity, size * lines), 0
+            lines = unit(np.cross(normal, away)) if field.shape in ("point", "line") else normal
+            return np.cross(velocity, size * lines)
         case "harmonic":
-            return -size * (away - field.size * unit(away)), 0
-        case "turbulence":  # of about the size and strength of Blender's, but in another pattern
-            phases = 3 * _WAVES[..., :3] @ offset.T / (field.size or 1) + 10 * _WAVES[..., 3:]
-            return size * 0.15 * np.sin(phases).sum(axis=1).T, 0
-        case "drag":
-            return np.zeros_like(offset), 0
+            return -size * (away - field.rest_length * unit(away))
+        case _:  # a drag does not push
+            return np.zeros_like(away)

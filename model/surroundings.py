@@ -10,10 +10,10 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 
 FieldKind: TypeAlias = Literal[
-    "force", "wind", "vortex", "magnet", "harmonic", "drag", "turbulence"
+    "force", "wind", "vortex", "magnet", "harmonic", "drag", "turbulence", "texture"
 ]
 
 
@@ -47,6 +47,25 @@ class Falloff:
 
 
 @dataclass(frozen=True, eq=False)
+class Pattern:
+    """The push of a turbulence or a texture, on a grid. Beyond it, it goes on mirrored."""
+
+    to_grid: Floats  # (F, 3, 4) affine, from m to the numbers of the nodes
+    pushes: Floats  # (X, Y, Z, 3) at a strength of 1
+    is_flat: bool = False  # whether it pushes only across the field's axis
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The mesh that a field comes from, if its shape is its surface or its points."""
+
+    vertices: Floats  # (V, 3) m in the first frame
+    normals: Floats  # (V, 3) unit vectors
+    triangles: Ints  # (T, 3)
+    motion: Floats  # (F, 4, 4) affine, from the first frame
+
+
+@dataclass(frozen=True, eq=False)
 class Field:
     """One of Blender's force fields. Its settings count lengths in `Surroundings.unit`."""
 
@@ -56,15 +75,17 @@ class Field:
     axis: Floats  # (F, 3) unit vectors
     strength: Floats  # (F,)
     flow: Floats  # (F,) the drag on a body's speed
+    damping: Floats  # (F,) of a spring, or the linear factor of a drag
     weight: float = 1.0
-    shape: str = "point"  # or plane or line: what distances are measured from
+    shape: str = "point"  # or plane, line, surface or points: what distances are measured from
     spread: str = "sphere"  # or tube or cone, which also fall off `across` the axis
     along: Falloff = Falloff()
     across: Falloff = Falloff()
     side: int = 0  # 1 or -1 if it acts on just one side of its plane
-    damping: float = 0.0
-    size: float = 0.0  # a spring's length at rest, or the size of eddies
+    rest_length: float = 0.0  # of a spring
     inverse_square: bool = False
+    pattern: Pattern | None = None
+    source: Source | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,3 +103,14 @@ class Surroundings:
     @property
     def loose(self) -> list[Obstacle]:
         return [obstacle for obstacle in self.obstacles if obstacle.is_loose]
+
+    @property
+    def end(self) -> float:
+        """The time in s after which no collider follows a path, and no field changes."""
+        paths = [path for one in self.obstacles for path in (one.position, one.rotation)]
+        paths += [path for f in self.fields for path in (f.position, f.axis, f.strength, f.flow)]
+        changes = [
+            np.flatnonzero((path != path[-1]).reshape(len(path), -1).any(1)) for path in paths
+        ]
+        rows = max((changed[-1] + 1 for changed in changes if len(changed)), default=0)
+        return float(max([rows * self.frame_seconds, *(one.free_from for one in self.loose)]))

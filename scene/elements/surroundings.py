@@ -72,7 +72,7 @@ def read_surroundings(scene: Any, choice: Choice, model: Model, *, in_world: boo
     hits = model.scenario.bullet.strikers
     colliders = [item for item in choice.colliders if not (in_world and _hits_natively(item))]
     colliders = [item for item in colliders if hits or item.rigid_body or not is_animated(item)]
-    fields = FieldReader(scene, model.structure.origin, is_needed=not in_world)
+    fields = FieldReader(scene, model.structure, is_needed=not in_world)
     tied = [] if in_world else _tied_bodies(scene, colliders)
     tracks: dict[Any, _Track] = {}
     changed: set[Any] = set()
@@ -115,13 +115,13 @@ def read_surroundings(scene: Any, choice: Choice, model: Model, *, in_world: boo
     warnings += [note.format(listing(sorted(set(names)))) for note, names in notes.items() if names]
     surroundings = Surroundings(
         [row[0] for row in found],
-        fields.fields(),
+        (yield from fields.fields()),
         frame_period(scene),
         metres_per_unit(scene),
         scene.render.fps,
     )
     owners, follows = [row[1] for row in found], [row[2] for row in found]
-    return Scenery(surroundings, owners, follows, warnings + fields.warnings())
+    return Scenery(surroundings, owners, follows, warnings + fields.warnings)
 
 
 def ground_only(model: Model) -> Scenery:
@@ -156,7 +156,7 @@ def _tied_bodies(scene: Any, colliders: list[Any]) -> list[Any]:
 
 
 def _last_frame(scene: Any, model: Model) -> int:
-    """Bullet's run is up to half a second longer, while its gravity comes on."""
+    """Without a pre-roll, Bullet's run is up to half a second longer."""
     if not (seconds := model.scenario.seconds):
         return int(scene.frame_end)
     return int(scene.frame_start) + math.ceil((seconds + 0.5) / frame_period(scene))
