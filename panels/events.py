@@ -40,8 +40,10 @@ class TUMBLEDOWN_PT_events(Step, bpy.types.Panel):
         for kind, text, icon in _MARKERS:
             row.operator("tumbledown.add_marker", text=text, icon=icon).kind = kind
         add_button(self.layout, "event", "Add Event")
-        if settings.event and settings.engine == "bullet":
+        if settings.engine == "bullet" and (settings.event or not settings.pre_roll):
             self.layout.prop(settings, "same_frames")
+            if settings.same_frames:
+                self.layout.prop(settings, "pre_roll")
         if any(event.kind in SHAKING for event in settings.event):
             self.layout.operator("tumbledown.show_motion", icon="RNDCURVE")
             if noted := noted_motion(context.scene):

@@ -60,19 +60,25 @@ def _wind_clocks(*_: Any) -> None:
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _after_load(*_: Any) -> None:
     """A file that has events but does not say how it counts time is older, and keeps its timing."""
-    for settings in _unsettled_clocks():
-        settings.same_frames = False
+    for settings in _clocks_in_use():
+        if not settings.is_property_set("same_frames"):
+            settings.same_frames = False
+        if not settings.is_property_set("pre_roll"):
+            # If it counts from full gravity, one tick then makes it count as new files do.
+            settings.pre_roll = not settings.same_frames
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _before_save(*_: Any) -> None:
-    for settings in _unsettled_clocks():
-        settings.same_frames = not settings.built
+    from .timeline import note_clock
+
+    for settings in _clocks_in_use():
+        note_clock(settings.id_data)
 
 
-def _unsettled_clocks() -> list[Any]:
+def _clocks_in_use() -> list[Any]:
     used = (scene.tumbledown for scene in bpy.data.scenes if not scene.library)
-    return [s for s in used if (s.event or s.built) and not s.is_property_set("same_frames")]
+    return [settings for settings in used if settings.event or settings.built]
 
 
 _HANDLERS = (

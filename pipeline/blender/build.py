@@ -36,7 +36,7 @@ from ...scene.playback.stage import set_stage
 from ...scene.settings.convert import read_settings, write_settings
 from ...scene.settings.stale import note_applied
 from ...scene.thrust import show_thrust
-from ...scene.timeline import counts_from_start, read_timeline
+from ...scene.timeline import note_clock, read_timeline
 from ...solver.bullet.colliders import make_colliders
 from ...solver.bullet.plan import Plan, check_size, make_plan
 from ..check import warn_of_weight
@@ -45,7 +45,7 @@ from ..model import check_inputs, join, model_of_file
 from ..scenario import make_scenario
 from ..source import Source, refuse_links
 from ..timings import Timings
-from .casting import install_roles, timing_warnings
+from .casting import install_roles, left_out, timing_warnings
 from .last_survey import survey_once
 
 _FLOAT_REACH = 2000.0  # m: past this, 32-bit positions are coarser than a tenth of a millimetre
@@ -60,9 +60,12 @@ class Build:
 
 
 def model_of_scene(
-    scene: Any, scenario: Scenario, selected: list[Any], timings: Timings
+    scene: Any, scenario: Scenario, selected: list[Any], timings: Timings, *, alone: bool = True
 ) -> Work[tuple[Model, Sources, Choice]]:
-    """The model, its elements' objects, and every object's role. The scene must be at rest."""
+    """The model, its elements' objects, and every object's role. The scene must be at rest.
+
+    With `alone`, the caller adds no colliders or fields, so the model warns of any that would act.
+    """
     check_inputs(scenario)
     yield "Reading meshes", 0.0
     with timings.of("read"):
@@ -70,6 +73,8 @@ def model_of_scene(
     with timings.of("builder"):
         surveyed = yield from survey_once(replace(structure, regions={}), scenario)
         pieces = replace(surveyed.structure, regions=structure.regions)
+        if alone:
+            pieces = pieces.noting(*left_out(scene, choice, "Only a bake or a study has them."))
         return join(replace(surveyed, structure=pieces), scenario), sources, choice
 
 
@@ -94,7 +99,9 @@ def build_scene(
     """
     timings = Timings()
     with at_rest(scene):
-        model, sources, choice = yield from model_of_scene(scene, scenario, selected, timings)
+        model, sources, choice = yield from model_of_scene(
+            scene, scenario, selected, timings, alone=False
+        )
         model, scenery = yield from _surround(scene, choice, model, timings)
         plan, warnings = yield from _plan(scene, model, timings, weigh)
         placement = Placement(model.structure.origin, metres_per_unit(scene))
@@ -306,7 +313,7 @@ def _install(
     sources: Sources,
     scenery: Scenery,
 ) -> Work[None]:
-    scene.tumbledown.same_frames = counts_from_start(scene)
+    note_clock(scene)
     sources = with_look(sources, model)
     if plan:
         yield from rig_scene(scene, model, plan, placement, sources, scenery)

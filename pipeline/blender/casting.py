@@ -3,12 +3,14 @@
 import json
 from typing import Any
 
+from ...model.errors import listing
 from ...model.model import Model
 from ...scene.build.record import BuildRecord, Placement
 from ...scene.bullet.parenting import stand_aside
 from ...scene.elements.carrying import hang, note_loose, note_pieces, take_down
+from ...scene.elements.fields import acting_fields
 from ...scene.elements.read import Choice
-from ...scene.elements.roles import GROUND
+from ...scene.elements.roles import GROUND, is_animated
 from ...scene.elements.stamp import scene_stamp
 from ...scene.elements.surroundings import Scenery
 from ...scene.keys import BODY
@@ -40,13 +42,26 @@ def install_roles(
     stand_aside([*replaced, *ignored])
 
 
+def left_out(scene: Any, choice: Choice, remedy: str, *, props: bool = False) -> list[str]:
+    """The warning of an analysis without colliders and fields. Still ones count with `props`."""
+    colliders = [item for item in choice.colliders if props or is_animated(item)]
+    if not (names := [item.name for item in (*colliders, *acting_fields(scene))]):
+        return []
+    return [f"The colliders and force fields {listing(names)} do not act here. {remedy}"]
+
+
 def timing_warnings(scene: Any) -> list[str]:
     """For Bullet. Events at 0 s are meant to come as soon as they can."""
     if not counts_from_start(scene) or not any(event.at_s for event in scene.tumbledown.event):
         return []
     if not (late := frames_late(scene)):
         return []
+    remedy = (
+        "Give the rigid body world more Speed in the first frame"
+        if scene.tumbledown.pre_roll
+        else "Tick Settle Before the First Frame under Events"
+    )
     return [
         f"Bullet needs the first half second for gravity to come on, so all events come {late} "
-        "frames late. Start the first one that much later, or choose contact dynamics."
+        f"frames late. {remedy}."
     ]

@@ -39,7 +39,7 @@ def key_crumbling(scene: Any, finder: Finder, crumbling: Crumbling, timeline: Ti
     crumbled = finder.pick(scene, "bodies", np.isfinite(crumbling.crumbled_at))
     bodies = [body for body in crumbled if not body.animation_data]
     for body in bodies:
-        last_whole = timeline.frame_at(crumbling.crumbled_at[body[BODY]])
+        last_whole = max(timeline.frame_at(crumbling.crumbled_at[body[BODY]]), timeline.first)
         key_scales(body, last_whole, _scale(crumbling, body[BODY], np.inf))
     if bodies:
         scene.tumbledown.built[_KEYED] = [body[BODY] for body in bodies]

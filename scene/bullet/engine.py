@@ -23,7 +23,7 @@ from .world import free_bake
 
 def last_frame(scene: Any, seconds: float) -> int:
     timeline = read_timeline(scene)
-    check_frames(seconds, timeline.step_at(seconds) + 1)
+    check_frames(seconds, timeline.frame_at(seconds) - timeline.first + 1)
     return timeline.frame_at(seconds)
 
 
@@ -81,19 +81,25 @@ class Bullet:
         """Changing the frame steps Bullet, and the frame handlers then judge the joints."""
         scene, step = self.scene, self.done
         yield "Simulating", step / len(self.frames)
-        scene.frame_set(self.frames[step])
+        watch, depsgraph = watch_of(scene), bpy.context.view_layer.depsgraph
+        if step == 1 and watch.timeline.lead:  # the handlers would do it too, but in one go
+            yield from watch.roll(scene, depsgraph)
+        else:
+            scene.frame_set(self.frames[step])
+        if step == 0:
+            watch.start_afresh(scene, depsgraph)
         self.done += 1
-        watch = watch_of(scene)
+        times = watch.timeline.times[watch.timeline.lead :]
         position, rotation = (rows[:-1] for rows in watch.poses(scene)[:2])
         is_finite = np.isfinite(rotation).all(axis=(1, 2), keepdims=True)
         quaternions = Rotation.from_matrix(np.where(is_finite, rotation, np.eye(3))).as_quat()
         joints = watch.joints
         states = JointStates(
-            broken_at=joints.broken_at.copy(),
+            broken_at=np.maximum(joints.broken_at, times[0]),  # the pre-roll takes no time
             broken_in=joints.broken_in.copy(),
             bonded=joints.holding & (joints.gauges.kind != DRY),
             yielded=joints.holding & joints.yielded,
         )
-        time = float(watch.timeline.times[step])
+        time = float(times[step])
         crushed = joints.crumbling.rows(self.model.bodies, time)
         return Frame(time, position, quaternions[:, [3, 0, 1, 2]], states, crushed=crushed)

@@ -4,8 +4,6 @@ Changes go to the objects that Bullet works on, and are taken back when it start
 are the bodies' evaluated copies, and as a rule the constraints' originals (`world.uses_copies`).
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -15,6 +13,7 @@ from ...loads.actions import Actions
 from ...model.arrays import Bools, Floats, length, unit
 from ...model.events import ramp
 from ...model.joints import TENSION
+from ...model.progress import Work, finish
 from ...solver.bullet.constraints import EDGE, YIELD
 from ...solver.bullet.states import ROUNDING, Changes, JointTracker
 from ...solver.bullet.time_step import Clock
@@ -24,8 +23,9 @@ from ..timeline import read_timeline
 from .actions import RECOIL, STEADY, frames_of_push
 from .crumbling import shorten_copies, unkey_crumbling
 from .finder import Finder
+from .pre_roll import pre_roll
 from .timing import fit_thresholds, gravity_at, keep_time, scale_thresholds
-from .world import uses_copies
+from .world import quietly, uses_copies
 
 
 class Watch:
@@ -40,12 +40,13 @@ class Watch:
         self.objects = len(scene.objects)
         self.finder = Finder()
         self.touched = True  # a simulation may have left changes behind
+        self.is_steering = False  # while it changes the frame itself
+        self.taken = np.zeros(len(self.rig.centroid), bool)  # deleted or moved away by the user
         self._forget()
 
     def _forget(self) -> None:
         self.reached = 0  # frames simulated
         self.joints = JointTracker(self.rig.gauges, self.actions, self.rig.axes)
-        self.taken = np.zeros(len(self.rig.centroid), bool)  # deleted or moved away by the user
         self.substep = 0.0  # s, for which the evaluated copies' thresholds are scaled, if any
         self.asleep = self.scenario.bullet.hold
 
@@ -54,39 +55,76 @@ class Watch:
         return int(np.isfinite(self.joints.broken_at).sum())
 
     def before_frame(self, scene: Any) -> None:
+        if self.is_steering:
+            return
         cache, depsgraph = scene.rigidbody_world.point_cache, bpy.context.view_layer.depsgraph
-        step = scene.frame_current - scene.frame_start
-        if step <= 1:
+        frame = scene.frame_current
+        if frame <= scene.frame_start + 1:
             if not cache.is_baked:
                 unkey_crumbling(scene)
             self.timeline = keep_time(scene, self.rig, self.scenario)
-        if step <= 1 or len(scene.objects) != self.objects:
+        if frame <= scene.frame_start + 1 or len(scene.objects) != self.objects:
             self.objects = len(scene.objects)
             if ((taken := self._taken_away(scene)) != self.taken).any():
                 scene.rigidbody_world.solver_iterations += 0  # outdates the cached frames
-            if step == 1 and cache.is_outdated:  # Blender is about to start Bullet afresh
-                self.restore(scene, depsgraph)
-                self._forget()
             self.taken = taken
+        if frame == scene.frame_start + 1 and not self.timeline.lead:
+            if cache.is_outdated:  # Blender is about to start Bullet afresh
+                self.start_afresh(scene, depsgraph)
+        elif frame == scene.frame_start + 1 and not scene.frame_subframe:
+            self.go(scene, frame - 1)  # which shows whether a script's edits outdate the cache
+            if cache.is_outdated or cache.is_baking:
+                finish(self.roll(scene, depsgraph))
+            else:
+                self.go(scene, frame)
+        if frame > self.timeline.first or not self.timeline.lead:
+            self.prepare(scene, depsgraph, frame - self.timeline.start)
+        elif depsgraph.scene_eval:  # what crumbled in the pre-roll is still shown whole
+            shorten_copies(scene, depsgraph, self.finder, self.joints.crumbling, -np.inf)
+
+    def start_afresh(self, scene: Any, depsgraph: Any) -> None:
+        self.restore(scene, depsgraph)
+        self._forget()
+
+    def roll(self, scene: Any, depsgraph: Any) -> Work[None]:
+        """Simulate the pre-roll and the frame after it."""
+        self.start_afresh(scene, depsgraph)
+        yield from pre_roll(scene, depsgraph, self)
+
+    def go(self, scene: Any, frame: int, subframe: float = 0.0) -> None:
+        """Change the frame unseen by the handlers."""
+        self.is_steering = True
+        try:
+            scene.frame_set(frame, subframe=subframe)
+        finally:
+            self.is_steering, self.last_frame = False, frame
+
+    def prepare(self, scene: Any, depsgraph: Any, step: int) -> None:
+        """Before Bullet takes this step of the timeline."""
         if depsgraph.scene_eval and 0 <= step < len(self.timeline.times):
             time = self.timeline.times[step]
             shorten_copies(scene, depsgraph, self.finder, self.joints.crumbling, time)
             # Blender may step Bullet before it evaluates the driver, which holds the same value.
-            gravity = gravity_at(scene, self.rig, self.actions, self.timeline, step)
-            depsgraph.scene_eval.path_resolve("gravity", False).foreach_set(
-                gravity.astype(np.float32)
-            )
+            gravity = self.gravity(scene, step).astype(np.float32)
+            depsgraph.scene_eval.path_resolve("gravity", False).foreach_set(gravity)
+
+    def gravity(self, scene: Any, step: int) -> Floats:
+        return gravity_at(scene, self.rig, self.actions, self.timeline, step)
 
     def after_frame(self, scene: Any, depsgraph: Any) -> None:
-        world = scene.rigidbody_world
+        if self.is_steering:
+            return
         step = scene.frame_current - self.timeline.start
-        stepped = (
-            scene.frame_current == self.last_frame + 1 and 0 < step < len(self.timeline.times) - 1
-        )
+        stepped = scene.frame_current == self.last_frame + 1
+        stepped &= self.timeline.lead < step < len(self.timeline.times) - 1
         self.last_frame = scene.frame_current
-        if not stepped or not (step == self.reached + 1 or world.point_cache.is_outdated):
-            return  # a jump, or a frame from the cache
-        self.reached, self.touched = step, True
+        # Otherwise it is a jump, or a frame from the cache.
+        if stepped and (step == self.reached + 1 or scene.rigidbody_world.point_cache.is_outdated):
+            self.judge(scene, depsgraph, step)
+
+    def judge(self, scene: Any, depsgraph: Any, step: int) -> None:
+        """After Bullet has taken this step of the timeline."""
+        world, self.reached, self.touched = scene.rigidbody_world, step, True
         time, following = self.timeline.times[step : step + 2]
         position, rotation, present = self.poses(scene)
         clock = Clock(
@@ -96,7 +134,7 @@ class Watch:
         changes = self.joints.advance(
             time, following - time, (position, rotation), gone, clock.softness
         )
-        with _quietly(scene):
+        with quietly(scene):
             self._apply(scene, depsgraph, changes)
             self._steer(scene, depsgraph, step)
 
@@ -209,7 +247,7 @@ class Watch:
             return
         self.touched, every = False, np.ones(len(self.rig.constraint_joint), bool)
         shorten_copies(scene, depsgraph, self.finder, self.joints.crumbling, -np.inf)
-        with _quietly(scene):
+        with quietly(scene):
             for empty in (*self._live(scene, depsgraph, every), *_pushers(scene, depsgraph)):
                 if SWITCHED in empty:
                     _switch(empty, on=not empty.rigid_body_constraint.enabled)
@@ -271,13 +309,3 @@ def _switch(empty: Any, *, on: bool) -> None:
 def _weaken(empty: Any, share: float) -> None:
     empty.rigid_body_constraint.breaking_threshold *= share / empty.get(WEAKENED, 1.0)
     empty[WEAKENED] = float(share)
-
-
-@contextmanager
-def _quietly(scene: Any) -> Iterator[None]:
-    """Keep the cache valid: a change outdates that of the context's scene, so hide the scene."""
-    if scene.rigidbody_world.point_cache.is_baking:  # in another thread, which has no context
-        yield
-    else:
-        with bpy.context.temp_override(scene=None):
-            yield

@@ -11,9 +11,10 @@ from ...model.events import ramp
 from ...model.limits import GRAVITY, MOST_FRAMES
 from ...model.scenario import Scenario
 from ...solver.bullet.time_step import Impacts, choose_clock
+from ..animation import fcurves
 from ..build.record import BuildRecord, Rig
 from ..keys import objects_in
-from ..timeline import Timeline, read_timeline
+from ..timeline import SPEED, Timeline, read_timeline
 from .actions import key_actions
 
 
@@ -24,8 +25,8 @@ def keep_time(scene: Any, rig: Rig, scenario: Scenario, *, anew: bool = False) -
     """
     holder, world, timeline = scene.tumbledown.built, scene.rigidbody_world, read_timeline(scene)
     cache = world.point_cache
-    if cache.frame_start != timeline.start or cache.frame_end < scene.frame_end:
-        cache.frame_start, cache.frame_end = timeline.start, scene.frame_end
+    if cache.frame_start != timeline.first or cache.frame_end < scene.frame_end:
+        cache.frame_start, cache.frame_end = timeline.first, scene.frame_end
     stamp = [float(timeline.start), float(timeline.times[0]), float(timeline.times.sum())]
     if anew or list(holder["timeline"]) != stamp:
         solver = [world.substeps_per_frame, world.solver_iterations]
@@ -40,6 +41,7 @@ def keep_time(scene: Any, rig: Rig, scenario: Scenario, *, anew: bool = False) -
         actions = Actions.of(scenario.event, rig.schedule)
         _drive_gravity(scene, rig, actions, timeline)
         key_actions(holder, rig, actions, timeline)
+        _wait_for_speed(scene)
         holder["timeline"] = stamp
         world.solver_iterations = world.solver_iterations  # outdates the cached frames
     substep = timeline.frame_seconds / world.substeps_per_frame
@@ -47,6 +49,21 @@ def keep_time(scene: Any, rig: Rig, scenario: Scenario, *, anew: bool = False) -
         BuildRecord(holder).substep = substep
     fit_thresholds(holder, substep)
     return timeline
+
+
+def _wait_for_speed(scene: Any) -> None:
+    """Make Bullet wait for a keyframed Speed, which Blender would else evaluate before or after it.
+
+    Bullet does wait for its bodies' transforms. So the ground gets an idle driver that reads Speed.
+    """
+    if not any(curve.data_path == SPEED for curve in fcurves(scene)):
+        return
+    for ground in objects_in(scene.tumbledown.built.get("bodies"))[-1:]:
+        driver = ground.driver_add("delta_rotation_euler", 0).driver
+        variable = driver.variables.new()
+        variable.targets[0].id_type = "SCENE"
+        variable.targets[0].id, variable.targets[0].data_path = scene, SPEED
+        driver.expression = f"0 * {variable.name}"
 
 
 def fit_thresholds(holder: Any, substep: float) -> None:
@@ -80,7 +97,7 @@ def gravity_at(scene: Any, rig: Rig, actions: Actions, timeline: Timeline, step:
 def _drive_gravity(scene: Any, rig: Rig, actions: Actions, timeline: Timeline) -> None:
     """A driver leaves the user's own keyframes alone, and its expression needs no Python."""
     last = timeline.step_at(max(actions.gravity_end, timeline.settled)) + 1
-    steps = np.arange(min(last, MOST_FRAMES) + 1)
+    steps = np.arange(timeline.lead, min(last, MOST_FRAMES) + 1)
     values = np.array([gravity_at(scene, rig, actions, timeline, step) for step in steps])
     scene.driver_remove("gravity")
     for curve, column in zip(scene.driver_add("gravity"), values.T, strict=True):

@@ -1,5 +1,7 @@
 """Joining the scene's rigid body world, and leaving it as it was found."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -90,3 +92,13 @@ def leave(scene: Any, before: dict[str, Any]) -> None:
     elif world.collection is None and world.constraints is None:
         with bpy.context.temp_override(scene=scene):
             bpy.ops.rigidbody.world_remove()
+
+
+@contextmanager
+def quietly(scene: Any) -> Iterator[None]:
+    """Keep the cache valid: a change outdates that of the context's scene, so hide the scene."""
+    if scene.rigidbody_world.point_cache.is_baking:  # in another thread, which has no context
+        yield
+    else:
+        with bpy.context.temp_override(scene=None):
+            yield

@@ -125,6 +125,12 @@ _EXTRA: dict[Any, dict[str, Any]] = {
             "of full gravity, as older files do",
             True,
         ),
+        "pre_roll": switch(
+            "Settle Before the First Frame",
+            "Bullet lets gravity come on unseen, so that nothing has to wait for it. Off, that "
+            "takes the first half second, as in older files",
+            True,
+        ),
         "built": PointerProperty(
             type=bpy.types.Mesh, name="Build", description="Holds the build's records"
         ),

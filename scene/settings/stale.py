@@ -6,9 +6,10 @@ from typing import Any
 from .fields import plain_names, value_of
 from .layout import stored_layout
 
+_CLOCK = ("same_frames", "pre_roll")
 # Changing these needs no new build.
 _NOT_HASHED = {
-    "TumbledownSettings": ("seconds", "use_seconds", "results", "study", "built", "same_frames"),
+    "TumbledownSettings": ("seconds", "use_seconds", "results", "study", "built", *_CLOCK),
     "TumbledownEvent": ("frame", "speed", "marker"),  # views of other keys, and an object
 }
 

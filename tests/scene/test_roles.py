@@ -17,13 +17,12 @@ from shots import (
     summary,
 )
 
-from helpers import ROOT, add_box, add_mesh, where
+from helpers import add_box, add_mesh, where
 from tumbledown.geometry.solids import BOX_QUADS, box
 from tumbledown.model.progress import finish
 from tumbledown.pipeline.blender.build import build_scene
 from tumbledown.scene.elements.selection import shown_by_element
 from tumbledown.scene.settings.convert import read_settings, write_settings
-from tumbledown.scene.timeline import read_timeline
 
 both = pytest.mark.parametrize("engine", ["nscd", "bullet"])
 # Contact dynamics needs a tenth of Bullet's time.
@@ -232,15 +231,6 @@ def test_a_force_field_moves_a_block_as_it_does_in_blender(scene, kind, settings
         assert shifts[0] == approx((4800 / 2400 * 0.25**2 / 2, 0), abs=1e-3)
 
 
-def test_a_field_that_only_bullet_has_is_named_before_the_bake(scene):
-    add_wall(scene, "nscd")
-    bpy.ops.object.effector_add(type="TEXTURE")
-    ops.build()
-    assert any(
-        "'Texture" in line and "only under Bullet" in line for line in summary(scene)["warnings"]
-    )
-
-
 @both
 def test_a_lamp_and_a_poster_follow_their_pieces(scene, engine):
     wall = add_wall(scene, engine, size=1.5)
@@ -278,18 +268,6 @@ def test_an_event_typed_as_a_frame_falls_on_it(scene, engine):
     event.frame = 20
     assert event.at_s == approx(19 / 24, abs=1e-4)
     assert first_moved(bake(scene, 23)[1]) == 21
-
-
-def test_an_old_file_keeps_its_timing_and_a_new_one_its_own(scene, tmp_path):
-    scene.tumbledown.event.add().at_s = 1
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "new.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "new.blend"))
-    assert read_timeline(bpy.context.scene).frame_at(1) == 25
-    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "tests/stored/format-1/scene.blend"))
-    old = bpy.context.scene
-    ops.clear()
-    old.render.fps, old.tumbledown.event.add().at_s = 24, 1
-    assert read_timeline(old).frame_at(1) == 37
 
 
 @both

@@ -67,7 +67,7 @@ def test_the_scene_shows_the_rubble_when_played_and_baked_and_a_new_run_starts_w
     tumbledown.build(**settings(3, joints="dry"))
     play(50)
     assert where(objects["load"])[2] == approx(1.65, abs=0.02)
-    assert [height(50), height(2), height(49)] == approx([0.4, 2, 0.4], abs=0.01)
+    assert [height(50), height(1), height(49)] == approx([0.4, 2, 0.4], abs=0.01)
     for _ in range(2):
         scene.frame_end = 50
         assert bpy.ops.tumbledown.bake() == {"FINISHED"}
