@@ -3,6 +3,7 @@
 import io
 import json
 from dataclasses import fields, is_dataclass
+from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -20,6 +21,8 @@ def pack(value: Any) -> bytes:
             return {spec.name: plain(getattr(item, spec.name)) for spec in fields(item)}
         if isinstance(item, dict):
             return {key: plain(part) for key, part in item.items()}
+        if isinstance(item, list):
+            return list(map(plain, item))
         if isinstance(item, np.ndarray):
             if item.dtype == object:
                 return {"$texts": item.tolist()}
@@ -48,6 +51,10 @@ def unpack(kind: type[T], data: bytes) -> T:
 def _typed(kind: Any, value: Any) -> Any:
     if get_origin(kind) is dict and get_args(kind)[0] is int:  # JSON has made texts of its keys
         return {int(key): item for key, item in value.items()}
+    if get_origin(kind) is list and is_dataclass(inner := get_args(kind)[0]):
+        return [_typed(inner, item) for item in value]
+    if isinstance(kind, UnionType) and isinstance(value, dict):
+        kind = next(filter(is_dataclass, get_args(kind)), kind)
     if get_origin(kind) or not isinstance(kind, type) or not is_dataclass(kind):
         return value
     hints = get_type_hints(kind)

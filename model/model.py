@@ -156,7 +156,7 @@ class Model(Survey):
 
     @property
     def duration(self) -> float:
-        return self.scenario.seconds or self.events_end + SETTLE_SECONDS
+        return self.scenario.seconds or max(self.events_end, self.surroundings.end) + SETTLE_SECONDS
 
     @property
     def footed(self) -> Bools:

@@ -48,7 +48,7 @@ class Rest:
 
     def __init__(self, model: Model, *, wary: bool = False) -> None:
         self.position = model.bodies.centroid
-        self.since = model.events_end
+        self.since = max(model.events_end, model.surroundings.end)
         self.rows = counted(model, self.since) | (wary & ~model.standing)
         self.quiet = _LONG_QUIET if wary else _QUIET
 

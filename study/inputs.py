@@ -16,13 +16,12 @@ from ..model.limits import VERSION
 from ..model.progress import Work, finish
 from ..model.scenario import Scenario
 from ..model.schema import from_table, to_table
-from ..pipeline.engines import can
 from ..pipeline.paths import with_files_at, with_whole_paths
 from ..pipeline.scenario import make_scenario
 from ..pipeline.shaking import ground_motion
 from ..pipeline.source import find_source, load_structure
 from .definition import Study
-from .job import Job
+from .job import SET, Job, Set
 from .keys import flattened, set_value
 
 _AS_FLAGS = ("material", "joints", "friction")  # like the flags, these overrule every group
@@ -94,19 +93,22 @@ class Inputs:
         return self._names[path]
 
     def _add_structure(self, scenario: Scenario) -> str:
-        if (key := (scenario.scale, scenario.up)) not in self._names:
-            if self.source.is_scene:
-                from ..pipeline.blender.build import at_rest, structure_of_scene
-
-                with at_rest(self._scene):
-                    structure, _, choice = structure_of_scene(self._scene, scenario, [])
-                if choice.colliders and can(scenario.engine).colliders:
-                    self.warnings.append(
-                        "Animated objects do not hit in a study, nor do props. Use a strike."
-                    )
+        key: tuple[Any, ...] = scenario.scale, scenario.up
+        if self.source.is_scene:  # how long its colliders are followed, and whether they are
+            key += scenario.seconds, scenario.bullet.strikers, scenario.engine
+        if key not in self._names:
+            if not self.source.is_scene:
+                structure, around = finish(load_structure(self.source, scenario)), None
             else:
-                structure = finish(load_structure(self.source, scenario))
-            self._names[key] = self._add(pack(structure), "structure.npz")
+                from ..pipeline.blender.studied import read_for_study
+
+                structure, around, warnings = finish(read_for_study(self._scene, scenario))
+                self.warnings += [text for text in warnings if text not in self.warnings]
+            self._names[key] = (
+                self._add(pack(Set(structure, around)), SET)
+                if around
+                else self._add(pack(structure), "structure.npz")
+            )
         return self._names[key]
 
     def _add(self, data: bytes, name: str) -> str:

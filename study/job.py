@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from ..model.progress import Work, finish
 from ..model.scenario import DEFAULT_MATERIAL, Scenario
 from ..model.schema import from_table
 from ..model.structure import Structure
+from ..model.surroundings import Surroundings
 from ..pipeline.engines import can
 from ..pipeline.model import join, survey
 from ..pipeline.paths import with_files_at
@@ -29,6 +30,15 @@ from .screening import screen
 from .workers.task import Outcome
 
 _GEOMETRY = ("search", "parameters", "tie")
+SET = "set.npz"  # the name of an input file that holds a `Set`
+
+
+@dataclass(frozen=True)
+class Set:
+    """A scene's structure, with the ground, the colliders and the force fields around it."""
+
+    structure: Structure
+    surroundings: Surroundings
 
 
 class Job(NamedTuple):
@@ -37,7 +47,7 @@ class Job(NamedTuple):
     version: str
     scenario: dict[str, Any]  # it names its files as the study's inputs do
     preset: str
-    structure: str  # the input file that holds the structure; empty for a preset
+    structure: str  # the input file that holds the structure, or its set; empty for a preset
     screen: bool  # its last event removes a column, and the static check may find that harmless
     keep: str = ""  # the folder for the whole result, if that is wanted
     shown: dict[str, Any] | None = None  # the scenario to store there, with the user's paths
@@ -71,7 +81,15 @@ def model_of(job: Job, inputs: Path) -> Model:
             if group.material
         ]
         geometry = _survey(job.preset, inputs / job.structure, json.dumps(shape))
-    return join(geometry, scenario)
+    model = join(geometry, scenario)
+    if Path(job.structure).name == SET:
+        return replace(model, surroundings=_read_set(inputs / job.structure).surroundings)
+    return model
+
+
+@lru_cache(2)
+def _read_set(path: Path) -> Set:
+    return unpack(Set, path.read_bytes())
 
 
 @lru_cache(2)
@@ -79,6 +97,8 @@ def _survey(preset: str, path: Path, shape: str) -> Survey:
     scenario = from_table(Scenario, json.loads(shape), "The scenario")
     if preset:
         return finish(survey(design_of(preset, scenario.parameters).structure(), scenario))
+    if path.name == SET:
+        return finish(survey(_read_set(path).structure, scenario))
     return finish(survey(unpack(Structure, path.read_bytes()), scenario))
 
 

@@ -19,7 +19,8 @@ def screen(model: Model) -> Work[dict[str, Any]]:
 
     Two is the dynamic amplification of a sudden loss in an undamped elastic structure.
     """
-    if doubts(model) or not is_static(model):
+    around = model.surroundings
+    if doubts(model) or not is_static(model) or around.moving or around.fields:
         return {}
     before = yield from equilibrium(model, events=False)
     after = yield from equilibrium(model, events=True)
