@@ -40,7 +40,13 @@ SHORT = {"length_m": 2, "width_m": 2.5, "base_m": 0.9, "ridge_m": 0}
 # A plane section through a merlon's headers.
 SECTION = {"length_m": 2.2, "left_end": False, "right_end": False, "ridge_m": 0}
 PLANE = {"plane": "x", "plane_at_m": 0.3, "distance_m": 0.002, "prepare": False}
-_PAPERS_FILL = {"bullet": {"fill": "blocks"}}  # Bullet breaks a fill of soil under its own weight
+REPAIRS: dict[str, dict[str, Any]] = {
+    "none": {"repointing_mpa": 0},
+    "repointing": {"repointing_mpa": 0.36},
+    "headers": {"header_every": 2},
+    "buttress": {"buttresses": 1},
+    "grout": {"grout_mpa": 0.1},
+}
 Case = tuple[str, dict[str, Any]]
 
 
@@ -56,13 +62,8 @@ def cases(name: str, values: list[float], *, section: bool) -> Iterator[Case]:
         for share in values or (1, 0.8, 0.6, 0.5, 0.4, 0.35, 0.3, 0.25):
             yield "flat", {"fill": "soil", "cohesion": share}
     elif name == "repairs":
-        for repair in (
-            {"repointing_mpa": 0},
-            {"repointing_mpa": 0.36},
-            {"grout_mpa": 0.1},
-            {"header_every": 2},
-            {"buttresses": 2 if section else 4},
-        ):
+        # A section has to pass through one of the buttresses.
+        for repair in (REPAIRS | {"buttress": {"buttresses": 2 if section else 4}}).values():
             yield "bulge", repair
     else:
         yield name, {}
@@ -146,7 +147,7 @@ def main() -> None:
                         options.keep or scratch,
                         "-".join(map(str, (name, engine, size, *list(given.values())[-2:]))),
                     ),
-                    parameters=given | _PAPERS_FILL.get(engine, {}) | stated | {"rubble_m": size},
+                    parameters=given | stated | {"rubble_m": size},
                     engine=engine,
                     seconds=options.seconds,
                     threads=options.threads,

@@ -17,16 +17,18 @@ from tumbledown.validation.findings import (
     tower_cases,
     tower_rows,
     wall,
+    wall_cases,
 )
 from tumbledown.validation.findings.pictures import picture
 from tumbledown.validation.findings.table import picture_name, table, with_table
 
-CASES = {case.name: case for case in (*tower_cases.CASES, *roman_cases.CASES, *wall.CASES)}
+CASES = {case.name: case for case in (*tower_cases.CASES, *roman_cases.CASES, *wall_cases.CASES)}
 STUDIES = {
     "The high-rise": tower_rows.FINDINGS,
     "The aqueduct of Arles": roman_rows.AQUEDUCT,
     "The arena of Nîmes": roman_rows.ARENA,
     "The Great Wall": wall.FINDINGS,
+    "The Great Wall on Bullet": wall.ON_BULLET,
 }
 OUTCOMES, PAGE = cases.ROOT / "validation" / "outcomes", cases.ROOT / "docs" / "validation.md"
 

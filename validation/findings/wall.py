@@ -1,37 +1,25 @@
-"""The findings of Du et al. on the Great Wall, and ours. The cases are `tool great_wall`'s."""
+"""The findings of Du et al. on the Great Wall, and ours."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from ..great_wall import PARTS, SHORT, findings
-from .cases import Case, Outcome
+from ..great_wall import REPAIRS
+from .cases import Outcome
 from .table import Finding, Ours, listed
+from .wall_cases import BULLETS_LEANS, CALIBRATED, LADDERS, LEANS, SIZES, rung
 
 _REMAINS = 0.1  # the share of a part that may fall, if it is said to remain
 _FALLS = 0.5  # and the share from which it is said to fall
-_LEANS = 11, 12, 15  # degrees
-_BELOW = "See [the wall's section](#the-great-wall)."
-
-
-def _case(name: str, preset: str, seconds: float = 1.5, **parameters: Any) -> Case:
-    options = {"engine": "nscd", "seconds": seconds, "parameters": {"rubble_m": 0.48} | parameters}
-    return Case(f"wall-{name}", f"great-wall-{preset}", options, findings)
-
-
-def _leaning(angle: float) -> Case:
-    leans = {"battlement_lean_degrees": angle, "parapet_lean_degrees": angle}
-    return _case(f"lean-{angle}", "leaning", mortar=0, **(SHORT | leans))
-
-
-CASES = [
-    *(
-        _case(name, name)
-        for name in ("stone-collapse", "stone-collapse-left", "stone-collapse-right")
-    ),
-    _case("steps", "steps-collapse"),
-    _case("bulge", "bulge", cohesion=0.3),
-    _case("settlement", "settlement", 3),
-    *map(_leaning, _LEANS),
-]
+_NAMES = {
+    "step": "steps",
+    "rubble": "rubble",
+    "front-stone": "front facing",
+    "rear-stone": "rear facing",
+    "battlement": "battlement",
+    "parapet": "parapet",
+}
+_MASONRY = "front-stone", "rear-stone", "battlement", "parapet"
+Test = Callable[[Outcome], bool]
 
 
 def _share(outcome: Outcome, part: str) -> float:
@@ -42,69 +30,204 @@ def _began(outcome: Outcome, part: str) -> float:
     return float("inf") if outcome[part][1] is None else outcome[part][1]
 
 
-def _falls(outcome: Outcome) -> str:
-    parts = [part for part in PARTS if part in outcome and outcome[part][1] is not None]
-    words = (
-        f"{100 * _share(outcome, part):.3g}% of the {part.replace('-stone', ' facing')} "
-        f"from {_began(outcome, part):g} s"
-        for part in sorted(parts, key=lambda part: _began(outcome, part))
-    )
-    return f"These fall: {listed(words)}." if parts else "It stands."
+def _outward(outcome: Outcome, part: str) -> bool:
+    """The front faces -Y."""
+    return (outcome[part][2] < 0) == (part in ("front-stone", "battlement"))
 
 
-def _stone_collapse(outcome: Outcome) -> Ours:
+def _fall(outcome: Outcome) -> str:
+    """The parts that do not remain, in the order in which they begin to fall."""
+    parts = [part for part in _NAMES if part in outcome and _share(outcome, part) > _REMAINS]
+    parts.sort(key=partial(_began, outcome))
+    words = [f"{_NAMES[part]} {_share(outcome, part):.0%}" for part in parts]
+    return f"{', '.join(words)}; core {_share(outcome, 'core'):.0%}" if parts else "stands"
+
+
+def _spills(outcome: Outcome) -> bool:
     follows = _began(outcome, "rubble") < _began(outcome, "front-stone")
-    falls = _share(outcome, "front-stone") > _FALLS
-    return Ours(_falls(outcome), follows and falls and _share(outcome, "core") < _REMAINS)
+    return follows and _facing_falls(outcome) and _share(outcome, "core") < _REMAINS
 
 
-def _steps(outcome: Outcome) -> Ours:
+def _facing_falls(outcome: Outcome) -> bool:
+    return _share(outcome, "front-stone") > _FALLS
+
+
+def _side_falls(outcome: Outcome) -> bool:
+    """The paper's "right-hand side" is the one with the battlement."""
     order = _began(outcome, "step") < _began(outcome, "battlement")
-    return Ours(_falls(outcome), order and _share(outcome, "battlement") > _REMAINS)
+    falls = _facing_falls(outcome) and _share(outcome, "battlement") > _FALLS
+    return order and falls and _outward(outcome, "front-stone")
 
 
-def _bulge(outcome: Outcome) -> Ours:
-    outward = outcome["front-stone"][2] < 0 and _share(outcome, "front-stone") > _FALLS
-    tipped = outcome["tipped_degrees"]
+def _bursts(outcome: Outcome) -> bool:
+    outward = _facing_falls(outcome) and _outward(outcome, "front-stone")
+    return outward and outcome["tipped_degrees"] > 0
+
+
+def _tips(outcome: Outcome) -> bool:
+    walls = "battlement", "parapet"
+    inward = all(_share(outcome, wall) > _FALLS and not _outward(outcome, wall) for wall in walls)
+    return inward and _share(outcome, "front-stone") < _REMAINS
+
+
+def _stands(outcome: Outcome) -> bool:
+    return outcome["verdict"] == "stands"
+
+
+def _finding(topic: str, paper: str, ours: Callable[..., Ours], *cases: str) -> Finding:
+    return Finding(topic, paper, tuple(f"wall-{case}" for case in cases), ours)
+
+
+def _collapse(case: str) -> Finding:
+    topic, paper, test = _SCENARIOS[case]
+
+    def ours(outcome: Outcome) -> Ours:
+        return Ours(f"These fall, in this order: {_fall(outcome)}.", test(outcome))
+
+    return Finding(topic, paper, (f"wall-{case}",), ours, picture=f"wall-{case}")
+
+
+def _loss_needed(preset: str, section: str, has_fallen: Test) -> Finding:
+    """Whether the loss that is calibrated on the site's bulge is enough is a test of it."""
+
+    def ours(*outcomes: Outcome) -> Ours:
+        falls = dict(zip(LADDERS[preset], map(has_fallen, outcomes), strict=True))
+        held = [f"{1 - share:.0%}" for share, fell in falls.items() if not fell]
+        lost = [f"{1 - share:.0%}" for share, fell in falls.items() if fell]
+        verdict = "is enough" if falls[CALIBRATED] else "is too little"
+        return Ours(
+            f"The facing holds at a loss of {listed(held)}, and falls at {listed(lost)}. The "
+            f"**calibration** of {1 - CALIBRATED:.0%} {verdict}.",
+            falls[CALIBRATED],
+        )
+
+    cases = (rung(preset, share) for share in LADDERS[preset])
+    return _finding(f"the loss of cohesion for {section}", "not given", ours, *cases)
+
+
+def _shear(outcome: Outcome) -> Ours:
+    peak, friction = outcome["peak_mpa"], outcome["friction"]
+    return Ours(f"{peak:.2f} MPa and {friction:.2f}. Our mortar's values come from this test.")
+
+
+def _sizes(*outcomes: Outcome) -> Ours:
+    """Each fill at each size, and then the two controls."""
+    *sunk, sound, unsunk = outcomes
+    controls = " and ".join(dict.fromkeys(outcome["verdict"] for outcome in (sound, unsunk)))
     return Ours(
-        f"The loss of cohesion is a **calibration** to the site's bulge. {_falls(outcome)} The "
-        f"battlement first tips inward by {tipped:.0f}°.",
-        outward and tipped > 0,
+        f"Both fall inward in {sum(map(_tips, sunk))} of {len(sunk)} runs: blocks and soil, at "
+        f"both sizes. With sound feet, and with no settlement, the wall {controls}.",
+        all(map(_tips, sunk)),
     )
 
 
-def _settlement(outcome: Outcome) -> Ours:
-    return Ours(_falls(outcome), max(_share(outcome, p) for p in ("battlement", "parapet")) > 0)
+def _leans(angles: Sequence[float], outcomes: Sequence[Outcome]) -> tuple[str, bool]:
+    times = {a: outcome["battlement"][1] for a, outcome in zip(angles, outcomes, strict=True)}
+    up = listed(f"{angle}°" for angle, at in times.items() if at is None)
+    down = listed(f"{angle}°" for angle, at in times.items() if at is not None)
+    agrees = all((at is None) == (angle < 12) for angle, at in times.items())
+    return f"It stays up at {up}, and falls at {down}.", agrees
 
 
-def _lean(*outcomes: Outcome) -> Ours:
-    times = [outcome["battlement"][1] for outcome in outcomes]
-    words = (
-        f"stands at {angle}°" if at is None else f"falls at {angle}° after {at:g} s"
-        for angle, at in zip(_LEANS, times, strict=True)
+def _lean(angles: Sequence[float], *outcomes: Outcome) -> Ours:
+    return Ours(*_leans(angles, outcomes))
+
+
+def _pace(*outcomes: Outcome) -> Ours:
+    times = [_began(outcome, "battlement") for outcome in outcomes]
+    is_local = all(_share(outcome, "front-stone") == 0 for outcome in outcomes)
+    return Ours(
+        f"At 13° and 15° it falls after {times[0]:g} and {times[1]:g} s. The facing "
+        f"{'stays' if is_local else 'falls too'}.",
+        is_local and times[1] < times[0],
     )
-    return Ours(f"It {listed(words)}.", [at is None for at in times] == [True, False, False])
 
 
-def _finding(topic: str, paper: str, case: str, ours: Any) -> Finding:
-    return Finding(topic, paper, (f"wall-{case}",), ours, elsewhere=_BELOW)
+def _worst(*outcomes: Outcome) -> Ours:
+    stone, steps, bulge = (outcome["fallen_mass_fraction"] for outcome in outcomes)
+    return Ours(
+        f"Of the mass, {stone:.0%} falls in the stone collapse, {steps:.0%} with the steps and "
+        f"{bulge:.0%} with the bulge.",
+        steps > max(stone, bulge),
+    )
 
 
-_SPILLS = "rubble spills, the facing follows, the core remains"
-FINDINGS = [
-    _finding("stone collapse", _SPILLS, "stone-collapse", _stone_collapse),
-    _finding("without the left end wall", "the same", "stone-collapse-left", _stone_collapse),
-    _finding("without the right one", "the same", "stone-collapse-right", _stone_collapse),
-    _finding("steps", "fill and steps slide, and push over the side wall", "steps", _steps),
-    _finding("bulge", "the facing falls outward, the battlement inward", "bulge", _bulge),
-    _finding("settlement", "a parapet falls", "settlement", _settlement),
-    Finding(
-        "a leaning battlement",
-        "slides up to 11°, and falls from 12°",
-        tuple(f"wall-lean-{angle}" for angle in _LEANS),
-        _lean,
-        elsewhere=_BELOW,
+def _on_bullet(case: str) -> Finding:
+    topic, paper, test = _SCENARIOS[case]
+
+    def ours(bullet: Outcome, nscd: Outcome) -> Ours:
+        return Ours(f"Bullet: {_fall(bullet)}.<br>Contact dynamics: {_fall(nscd)}.", test(bullet))
+
+    return _finding(topic, paper, ours, f"{case}-bullet", f"{case}-blocks")
+
+
+def _repaired(*outcomes: Outcome) -> Ours:
+    def told(outcome: Outcome) -> str:
+        lost = [_NAMES[part] for part in _MASONRY if _share(outcome, part) > _REMAINS]
+        share = outcome["fallen_mass_fraction"]
+        return outcome["verdict"] + f" of {share:.0%}: {listed(lost)}" * bool(share)
+
+    draft, fine = map(told, outcomes)
+    return Ours(f"Draft: {draft}.<br>The paper's rubble: {fine}.")
+
+
+_SCENARIOS: dict[str, tuple[str, str, Test]] = {  # the topic, the paper's finding, and its test
+    "flat": ("the intact flat wall", "stands", _stands),
+    "sloped": ("the intact sloped wall", "stands", _stands),
+    "settlement": ("settlement", "the parapets tilt inward, and fall", _tips),
+    "stone-collapse": (
+        "stone collapse",
+        "rubble spills, the facing follows, the core remains",
+        _spills,
     ),
-    Finding("a bulge at rest", "0.391 m, and 0.383 m on site", (), lambda: Ours(_BELOW)),
-    Finding("the mortar in shear", "0.36 MPa, and a friction of 0.86", (), lambda: Ours(_BELOW)),
+    "stone-collapse-left": ("without the left end wall", "the same", _spills),
+    "stone-collapse-right": ("without the right end wall", "the same", _spills),
+    "steps-collapse": (
+        "steps",
+        "fill and steps slide, and push over the side wall and the battlement",
+        _side_falls,
+    ),
+    "bulge": ("bulge", "the facing falls outward, and the battlement tilts inward", _bursts),
+}
+_LEAN = "a leaning battlement", "slides up to 11°, and falls from 12°"
+FINDINGS = [
+    _finding("the mortar in shear", "0.36 MPa, and a friction of 0.86", _shear, "shear-test"),
+    Finding("a bulge at rest", "0.391 m, and 0.383 m on site", (), lambda: Ours("See below.")),
+    _collapse("settlement"),
+    _finding(
+        "settlement of a short wall",
+        "the same",
+        _sizes,
+        *("settlement-blocks", "settlement-blocks-fine"),
+        *(f"settlement-soil-{size}" for size in SIZES),
+        *("settlement-sound", "settlement-none"),
+    ),
+    *map(_collapse, ("stone-collapse", "stone-collapse-left", "stone-collapse-right")),
+    _loss_needed("stone-collapse", "the stone collapse", _facing_falls),
+    _collapse("steps-collapse"),
+    _loss_needed("steps-collapse", "the steps", _side_falls),
+    _finding(*_LEAN, partial(_lean, LEANS), *(f"lean-{angle}" for angle in LEANS)),
+    Finding(
+        "the fall of that battlement",
+        "is fastest at 15°, and stays local",
+        ("wall-lean-13", "wall-lean-15"),
+        _pace,
+        picture="wall-lean-15",
+    ),
+    _collapse("bulge"),
+    _loss_needed("bulge", "the bulge", _facing_falls),
+    _finding(
+        "the worst damage",
+        "is that of the steps",
+        _worst,
+        *("stone-collapse", "steps-collapse", "bulge"),
+    ),
+    *(
+        _finding(f"repair: {name}", "", _repaired, *(f"repair-{name}-{size}" for size in SIZES))
+        for name in REPAIRS
+    ),
+]
+ON_BULLET = [
+    *map(_on_bullet, _SCENARIOS),
+    _finding(*_LEAN, partial(_lean, BULLETS_LEANS), *(f"lean-{a}-bullet" for a in BULLETS_LEANS)),
 ]
