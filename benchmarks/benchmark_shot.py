@@ -1,9 +1,13 @@
 """Time the playback of a house of 5,000 rough pieces with its dust and debris, in processor time.
 
 The time does not depend on how the poses were found, so the pieces are thrown and not simulated.
+All runs on one core where the system allows, as threads that wait for a busy core count time too.
+Each frame is played three times, and its shortest time is taken.
 """
 
 import argparse
+import os
+import sys
 import tempfile
 import time
 from dataclasses import replace
@@ -47,12 +51,13 @@ def thrown(centroids: Floats) -> Floats:
 
 
 def play(name: str) -> None:
-    scene, took = bpy.context.scene, []
+    scene, passes = bpy.context.scene, np.zeros((3, len(TIMES)))
     scene.frame_set(len(TIMES))
-    for frame in range(1, len(TIMES) + 1):
+    for turn, frame in np.ndindex(passes.shape):
         start = time.process_time()
-        scene.frame_set(frame)
-        took.append(time.process_time() - start)
+        scene.frame_set(frame + 1)
+        passes[turn, frame] = time.process_time() - start
+    took = passes.min(axis=0)
     detail = f"mean {1e3 * np.mean(took):.0f} ms, slowest {1e3 * max(took):.0f} ms"
     report(f"{name}: frames a second", 1 / float(np.mean(took)), detail)
 
@@ -90,5 +95,8 @@ def main(folder: Path, keep: str | None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", metavar="BLEND", help="save the scene")
+    if hasattr(os, "sched_setaffinity") and len(cores := os.sched_getaffinity(0)) > 1:
+        os.sched_setaffinity(0, {min(cores)})
+        os.execv(sys.executable, sys.orig_argv)  # Blender has counted the cores already
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         main(Path(scratch), parser.parse_args().keep)

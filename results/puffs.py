@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from ..model.arrays import Floats, Ints, length, unit
 from .dust import Bursts, draw, yields
@@ -11,23 +10,28 @@ from .run import Run
 
 CLOUD_VOLUME = 4e-4  # m³ of fresh cloud for each joule
 CHIP_VOLUME = 4e-7  # m³ of chips for each joule
-_MOST_PUFFS, _MOST_CHIPS = 1200, 6000
-_PUFF_RADIUS, _CHIP_SIZE = 0.35, 0.05  # m, at most, until there would be too many
-_TRAILING = 0.6  # the share of the dust that a piece sheds on its way, after it was hit
-_TRAIL_SECONDS = 0.45
-_COMPANY, _NEAR = 12, 0.5  # so many puffs within this share of the cloud's radius make a cloud
+_FEWEST_STREAKS, _MOST_STREAKS, _MOST_CHIPS = 100, 1500, 6000
+_STREAK_RADIUS, _CHIP_SIZE = 0.35, 0.05  # m, at most, until there would be too many
+_IN_STREAK = 8  # puffs
+_TRAILING = 0.5  # the share of the dust that a piece sheds on its way, after it was hit
+_TRAIL_SECONDS = 0.35
 _BALL = 4 / 3 * np.pi
 
 
 @dataclass(frozen=True)
 class Puffs:
-    """The volume of each goes with the energy that it stands for."""
+    """The volume of each goes with its share of the energy. The first few are a fair sample."""
 
     frame: Floats  # of its birth
     element: Ints
     point: Floats
-    travel: Floats  # (P, 3) how far its first speed carries it
-    radius: Floats  # once it has opened
+    velocity: Floats
+    radius: Floats  # of its volume of fresh cloud
+
+    @property
+    def cloud(self) -> float:
+        """The radius of a ball of all the dust."""
+        return float(np.cbrt((self.radius**3).sum()))
 
 
 @dataclass(frozen=True)
@@ -40,48 +44,52 @@ class Chips:
 
 
 def make_puffs(run: Run, bursts: Bursts, amount: float) -> Puffs | None:
-    """None if nothing raises dust."""
+    """None if nothing raises dust. Each burst that is drawn makes a streak: a jet, and a trail."""
     random, volumes = np.random.default_rng(1), amount * CLOUD_VOLUME * bursts.energy
     volumes = volumes * yields(run)[bursts.element, 0]
-    smallest = _BALL * min(0.7 * _grain(run), _PUFF_RADIUS) ** 3
-    if not (count := min(round(volumes.sum() / smallest), _MOST_PUFFS)):
+    smallest = _BALL * min(0.7 * _grain(run), _STREAK_RADIUS) ** 3
+    if not (streaks := min(round(volumes.sum() / smallest), _MOST_STREAKS)):
         return None
-    # Where there is little dust, it is split into smaller puffs, so that it comes out as wisps.
-    cloud = np.cbrt(volumes.sum() / _BALL)
-    crowd = _crowding(bursts.point / cloud, volumes)
-    rows = draw(volumes / crowd**0.6, count, random)
-    born, crowd = bursts.take(rows), crowd[rows]
-    period = frame_seconds(run)
-    delay = random.exponential(_TRAIL_SECONDS / period, count) * (random.random(count) < _TRAILING)
-    first = born.frame.astype(int)
-    later = np.minimum(first + delay.astype(int), run.last)
-    places = run.result.positions_m
-    point = born.point + np.nan_to_num(places[later, born.element] - places[first, born.element])
-    point += random.uniform(-0.5, 0.5, (count, 3)) * _width(run)[born.element, None]
+    streaks, cloud = max(streaks, _FEWEST_STREAKS), np.cbrt(volumes.sum() / _BALL)
+    # Where there is little dust, it is split into more streaks, so that it comes out as a veil.
+    heft = np.sqrt(_crowding(bursts.point / cloud, volumes))
+    rows = np.tile(draw(volumes / heft, streaks, random)[_evenly(streaks)], _IN_STREAK)
+    born, count = bursts.take(rows), len(rows)
+    radius = cloud * np.cbrt(heft[rows] / heft[rows].sum())
 
-    # The air that falling pieces press out carries the dust outward along the ground.
-    outward = (point - point.mean(axis=0)) * (1, 1, 0)
-    outward /= np.maximum(np.sqrt((outward**2).sum(axis=1).mean()), 1e-6)
-    way = unit(random.normal(0, 1, (count, 3))) * np.sqrt(random.random((count, 1)))
-    way[:, 2] = way[:, 2] ** 2
-    way += 0.6 * outward / np.maximum(length(outward), 1)[:, None]
-    force = np.sqrt(born.speed / born.speed.mean()).clip(0, 1.2) * np.where(later > first, 0.7, 1)
-    force *= crowd**0.15
-    carried = 0.25 * born.velocity * (1, 1, 0.3)  # s for which it keeps up with its piece
-    carried *= np.minimum(1, 0.8 * cloud / np.maximum(length(carried), 1e-9))[:, None]
-    travel = 0.8 * cloud * force[:, None] * way + carried
-    travel[:, 2] = np.maximum(travel[:, 2], np.minimum(run.ground_level - point[:, 2], 0))
-    # A puff that ends up alone would show as a ball, so it leaves most of its dust to the others.
-    ends = point + travel / 2
-    others = cKDTree(ends).query_ball_point(ends, _NEAR * cloud, return_length=True)
-    company = np.minimum(others / min(_COMPANY, others.max()), 1)
-    cubes = crowd**0.6 * _sizes(1, count, 0.2) ** 3 * company
-    radius = cloud * np.cbrt(cubes / cubes.sum())
+    delay = random.exponential(_TRAIL_SECONDS, count) * (random.random(count) < _TRAILING)
+    frame = (born.frame + delay / frame_seconds(run) + random.random(count)).clip(0, run.last)
+    point, along = _on_the_way(run, born.element, frame)
+    point += born.point - _on_the_way(run, born.element, born.frame)[0]
+    point += random.uniform(-0.4, 0.4, (count, 3)) * _width(run)[born.element, None]
+    way = np.tile(unit(random.normal(0, 1, (streaks, 3))), (_IN_STREAK, 1))
+    way = unit(way * (1, 1, 0.5)) + random.normal(0, 0.15, (count, 3))
+    speed = (2 + 1.5 * born.speed) * random.uniform(0.1, 1, count) * np.exp(-delay / 0.1)
+    velocity = speed[:, None] * way + along * random.uniform(0.2, 0.8, (count, 1))
+    # Faster dust only mixes with the air sooner, and goes no farther.
+    velocity /= np.hypot(1, length(velocity) / (7 * np.sqrt(cloud)))[:, None]
     # A piece that flies far off would stretch the cloud's grid, and so blur all the rest.
     low, high = np.percentile(point, [2, 98], axis=0)
-    near = (np.abs(point - (low + high) / 2) <= 0.75 * (high - low) + cloud).all(axis=1)
-    frame = later + random.uniform(-0.5, 0.5, count)
-    return Puffs(frame.clip(0)[near], born.element[near], point[near], travel[near], radius[near])
+    near = (np.abs(point - (low + high) / 2) <= 0.6 * (high - low) + cloud).all(axis=1)
+    return Puffs(*(values[near] for values in (frame, born.element, point, velocity, radius)))
+
+
+def _on_the_way(run: Run, element: Ints, frame: Floats) -> tuple[Floats, Floats]:
+    """The place and the velocity of each element. One that is removed stays where it was."""
+    gone = np.searchsorted(run.result.times_s - 1e-6, run.subject.removed_at[element])
+    last = (gone - 1).clip(0, run.last)
+    first = np.minimum(frame.astype(int), last)
+    before, after = (
+        np.nan_to_num(run.result.positions_m[frames, element].astype(float))
+        for frames in (first, np.minimum(first + 1, last))
+    )
+    step = after - before
+    return before + (frame - first)[:, None] * step, step / frame_seconds(run)
+
+
+def _evenly(count: int) -> Ints:
+    """An order of rows whose first few are spread over all, by the golden ratio."""
+    return np.argsort(np.argsort(np.arange(count) * (np.sqrt(5) - 1) / 2 % 1))
 
 
 def make_chips(run: Run, bursts: Bursts, amount: float) -> Chips | None:

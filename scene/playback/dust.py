@@ -8,6 +8,7 @@ import numpy as np
 from ...model.arrays import Floats
 from ...model.colours import look_of
 from ...results.colours import to_linear
+from ...results.drifting import drift
 from ...results.dust import Bursts
 from ...results.puffs import frame_seconds, make_puffs
 from ...results.run import Run
@@ -21,7 +22,7 @@ from .tracks import BODIES
 from .tree import Field, Tree
 
 _MATERIAL = "Tumbledown dust"
-_MORTAR = np.array([0.76, 0.73, 0.66])  # powder is paler than what it is ground from
+_MORTAR = np.array([0.82, 0.75, 0.63])  # powder is paler than what it is ground from
 
 
 def add_dust(
@@ -30,20 +31,18 @@ def add_dust(
     """`colours` are those of the elements. Returns the number of puffs."""
     if (puffs := make_puffs(run, bursts, amount)) is None:
         return 0
-    mesh, radius = new_mesh(_MATERIAL, placement.to_scene(puffs.point)), puffs.radius
-    set_points(mesh, dust_nodes.BORN, puffs.frame)
-    set_points(mesh, dust_nodes.TRAVEL, puffs.travel / placement.scale)
-    set_points(mesh, dust_nodes.RADIUS, radius / placement.scale)
-    lengths = (
-        np.array([np.average(radius, weights=radius**3), np.cbrt((radius**3).sum())])
-        / placement.scale
-    )
-    scales = dust_nodes.Scales(frame_seconds(run), placement.scale, *lengths.tolist())
+    paths, count = drift(run, puffs), len(puffs.frame)
+    mesh = new_mesh(_MATERIAL, placement.to_scene(paths.point.reshape(-1, 3)))
+    set_points(mesh, dust_nodes.REACH, paths.reach.ravel() / placement.scale)
+    set_points(mesh, dust_nodes.BORN, np.resize(puffs.frame, paths.reach.size))
+    set_points(mesh, dust_nodes.RADIUS, np.resize(puffs.radius, paths.reach.size) / placement.scale)
+    cloud = puffs.cloud / placement.scale
+    scales = dust_nodes.Scales(frame_seconds(run), placement.scale, count, cloud)
     colour = 0.8 * _MORTAR + 0.2 * np.sqrt(colours[puffs.element].mean(axis=0))
     material = bpy.data.materials.get(_MATERIAL) or _new_material(colour, _daylight(scene))
     tree = dust_nodes.make_dust_tree(scene.tumbledown.built["clock"], material, scales)
     install(scene, "dust", mesh, tree)
-    return len(radius)
+    return count
 
 
 def colours_of(playback: Any, run: Run) -> Floats:

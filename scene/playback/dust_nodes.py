@@ -11,15 +11,20 @@ from typing import Any
 
 import numpy as np
 
+from ...results.drifting import AGE_RATIO, AGES, FIRST_AGE
 from .tree import Field, Tree, new_modifier_tree
 
-# Attributes of the puffs' points.
-BORN, TRAVEL, RADIUS = "born_at", "travel", "puff_radius"
+# Attributes of the mesh, which has a point for each puff at the first of AGES, then at the next.
+BORN, RADIUS, REACH = "born_at", "puff_radius", "reach"
 _DEPTH = 4.5  # optical, along the radius of a fresh cloud of 10 m; a smaller one is clearer
-_LOAD, _MOVED, _CELL, _REACH = "load", "moved", "cell", "reach"
-_CELLS, _VIEWPORT_CELLS = 60_000, 3500  # of the coarse grid, at most
-_FINER = 3  # voxels along a cell
-_TEAR = 1.1  # of the cloud's radius: the range of the noise that displaces the dust
+_LOAD, _MOVED, _CELL = "load", "moved", "cell"
+_CELLS, _VIEWPORT_CELLS = 180_000, 5000  # of the coarse grid, at most
+_VIEWPORT_PUFFS = 300
+_FINER = 2.6  # voxels along a cell
+_WIDEST, _VIEWPORT_WIDEST = 4.5, 2  # cells that a puff reaches, at most
+_TEAR = 0.65  # of the cloud's radius: the range of the noise that displaces the dust
+_OPENING, _CATCHING = 0.1, 0.3  # s in which a puff appears, and in which the wind takes it along
+_COARSE_LIFE = 0.15  # of the lifetime
 _KERNEL_VOLUME = 32 * np.pi / 105  # of (1 - q²)² within q < 1
 _INPUTS: dict[str, tuple[Any, float | None, str]] = {
     "Density": (1.0, 0, "A ratio: how opaque the dust is"),
@@ -38,7 +43,7 @@ class Scales:
 
     frame_seconds: float
     metres: float  # in a unit
-    puff: float  # the radius of those that hold most of the dust
+    puffs: int
     cloud: float  # the radius of a ball of all the dust
 
 
@@ -61,22 +66,26 @@ def make_dust_tree(clock: Any, material: Any, scales: Scales) -> Any:
             "GeometryNodeSwitch", is_viewport, in_render, in_viewport, input_type="FLOAT"
         )
 
-    # A coarse viewport takes one puff in four, and gives it the dust of the others.
-    stride = either(1, (5 - viewport_detail).clamped(1, 4).to("FLOOR"))
-    is_spared = add.field("GeometryNodeInputIndex").to("MODULO", stride).to("GREATER_THAN", 0.5)
-    points = add("GeometryNodeDeleteGeometry", points, is_spared)
-    puffs = _move_puffs(add, points, now, (spread, lifetime, wind), scales)
-    puffs = add.store(puffs, _LOAD, add.number(_LOAD) * stride)
+    # A coarse viewport takes only the first puffs, and gives them the dust of the others.
+    count = either(scales.puffs, (viewport_detail**2 * _VIEWPORT_PUFFS).clamped(1, scales.puffs))
+    puffs = _move_puffs(add, points, count.to("FLOOR"), now, (spread, lifetime, wind), scales)
     # The viewport first refines its voxels up to a render's, and then its cells.
     finer = either(_FINER, (viewport_detail * 1.3).clamped(1, _FINER))
     detail = either(detail, viewport_detail * 1.3 / finer)
     cells = either(_CELLS, _VIEWPORT_CELLS) * detail**3
-    grid = _grid_around(add, puffs, cells, either(0.45, 1.0) * scales.puff / detail)
+    grid = _grid_around(add, puffs, cells, either(0.04, 0.15) * scales.cloud / detail)
     seconds = now * scales.frame_seconds
-    torn = _torn(add, seconds, billows, either(3.0, 0.0), scales)
-    load, moved = _interpolate(add, _add_up(add, puffs, grid), grid, torn)
+    position, is_fine = add.field("GeometryNodeInputPosition"), either(1, viewport_detail - 1.5)
 
-    place = add.field("GeometryNodeInputPosition") - moved / load.to("MAXIMUM", 1e-9)
+    def if_fine(place: Field) -> Field:
+        """Coarse voxels would not show it, and are spared the work."""
+        return add.field("GeometryNodeSwitch", is_fine, position, place, input_type="VECTOR")
+
+    torn = if_fine(_torn(add, seconds, billows, either(3.0, 1.0), scales))
+    nodes = _add_up(add, puffs, grid, (either(_WIDEST, _VIEWPORT_WIDEST) * detail).clamped(2, 9))
+    load, moved = _interpolate(add, nodes, grid, torn)
+
+    place = if_fine(position - moved / load.to("MAXIMUM", 1e-9))
     thick = _billow(
         add,
         load,
@@ -95,52 +104,63 @@ def make_dust_tree(clock: Any, material: Any, scales: Scales) -> Any:
     voxels = ((grid.counts - 1) * finer + 1.01).parts()
     volume = add("GeometryNodeVolumeCube", thick, 0, grid.low, high, *voxels)
     volume = add("GeometryNodeSetMaterial", volume, None, material)
-    count = add.node("GeometryNodeAttributeDomainSize", puffs).outputs["Point Count"]
-    has_dust = add.math("GREATER_THAN", count, 0)
+    sizes = add.node("GeometryNodeAttributeDomainSize", puffs, component="POINTCLOUD")
+    has_dust = add.math("GREATER_THAN", sizes.outputs["Point Count"], 0)
     shown = add("GeometryNodeSwitch", has_dust, None, volume, input_type="GEOMETRY")
     add.node("NodeGroupOutput", shown)
     return add.tree
 
 
 def _move_puffs(
-    add: Tree, points: Any, now: Field, inputs: tuple[Field, Field, Field], scales: Scales
+    add: Tree,
+    paths: Any,
+    count: Field,
+    now: Field,
+    inputs: tuple[Field, Field, Field],
+    scales: Scales,
 ) -> Any:
-    """Each bursts out, is slowed by the air, and then swells, rises and thins."""
+    """Points for those of the first `count` puffs that are in the air."""
     spread, lifetime, wind = inputs
-    age = (now - add.number(BORN)) * scales.frame_seconds
-    is_absent = age.to("LESS_THAN", 1e-4) + age.to("GREATER_THAN", lifetime * 6)
-    points = add("GeometryNodeDeleteGeometry", points, is_absent)
-    # A cloud that gravity drives takes a time that goes with the root of its size.
-    slowing = 0.55 * float(np.sqrt(scales.cloud * scales.metres))
-    paced = age / slowing
-    opened = 1 - (paced * -4).to("EXPONENT")
-    gone = (paced + 1).to("LOGARITHM", np.e)
-    radius = add.number(RADIUS)
-    position = add.field("GeometryNodeInputPosition")
-    moved = add.vector(TRAVEL) * (gone * 0.6 + opened * 0.3) * spread
-    # A puff takes in air on its way, so those that go far merge, and do not fly off as balls.
-    # One with little dust is where the cloud is sparse, and spreads more.
-    width = ((radius / scales.puff) ** -0.7).clamped(1, 1.9) * scales.puff
-    reach = width * (opened * 0.7 + gone * 0.5 + 0.5) * spread**0.7 + moved.to("LENGTH") * 0.25
-    moved = moved + gone * gone * (0, 0, 0.1 * scales.cloud)
-    eddies = add.by_name(
-        "ShaderNodeTexNoise", {"Vector": position + moved, "Scale": 0.9 / scales.cloud, "Detail": 1}
+    index, position = add.field("GeometryNodeInputIndex"), add.field("GeometryNodeInputPosition")
+
+    def read(value: Field, key: Any = 0) -> Field:
+        kind = "FLOAT_VECTOR" if value.is_vector else "FLOAT"
+        return Field(add, add.sample(paths, value, index + key * scales.puffs, kind))
+
+    age = ((now - read(add.number(BORN))) * scales.frame_seconds).to("MAXIMUM", 0)
+    keys = (age / FIRST_AGE + 1).to("LOGARITHM", AGE_RATIO).to("MINIMUM", len(AGES) - 1.001)
+    key = keys.to("FLOOR")
+    share = (((keys - key) * np.log(AGE_RATIO)).to("EXPONENT") - 1) / (AGE_RATIO - 1)
+
+    def by_now(value: Field) -> Field:
+        before = read(value, key)
+        return before + (read(value, key + 1) - before) * share
+
+    start, opened = read(position), 1 - (age / -_OPENING).to("EXPONENT")
+    moved = (by_now(position) - start) * add.field("ShaderNodeCombineXYZ", spread, spread, 1)
+    moved = (
+        moved + wind * (age + ((age / -_CATCHING).to("EXPONENT") - 1) * _CATCHING) / scales.metres
     )
-    swirl = Field(add, add.vectors("SUBTRACT", eddies.outputs["Color"], 0.5))
-    moved = moved + swirl * gone * (1.3 * scales.cloud, 1.3 * scales.cloud, 0.8 * scales.cloud)
-    moved = moved + wind * (age - opened * (slowing / 3)) / scales.metres
-    left = (age / lifetime * -1).to("EXPONENT") * opened
     # The area of its shadow, were it spread thin. This is what goes with the energy.
     depth = _DEPTH * (scales.cloud * scales.metres / 10) ** 0.3
-    load = radius**3 * left * (4 / 3 * np.pi * depth / scales.cloud)
-    for name, value in ((_LOAD, load), (_REACH, reach), (_MOVED, moved)):
+    shadow = read(add.number(RADIUS)) ** 3 * (4 / 3 * np.pi * depth / scales.cloud)
+    coarse = (age / (lifetime * -_COARSE_LIFE)).to("EXPONENT")  # grains that soon fall out
+    left = (age / lifetime * -1).to("EXPONENT") * (coarse * 1.3 + 0.5)
+    stands_for = count**-1 * scales.puffs
+    points = add("GeometryNodePoints", count, start + moved)
+    for name, value in (
+        (_LOAD, shadow * left * opened * stands_for),
+        (REACH, by_now(add.number(REACH)) * spread**0.7 * stands_for**0.2),
+        (_MOVED, moved),
+    ):
         points = add.store(points, name, value)
-    return add("GeometryNodeSetPosition", points, None, None, add.vector(_MOVED))
+    is_absent = age.to("LESS_THAN", 1e-4) + age.to("GREATER_THAN", lifetime * 6)
+    return add("GeometryNodeDeleteGeometry", points, is_absent)
 
 
 def _grid_around(add: Tree, puffs: Any, most_cells: Field, least_cell: Field) -> _Grid:
     """Its nodes lie at multiples of its cell, so they stay in place while the cloud grows."""
-    position, reach = add.field("GeometryNodeInputPosition"), add.number(_REACH)
+    position, reach = add.field("GeometryNodeInputPosition"), add.number(REACH)
 
     def extreme(which: str, value: Field) -> Field:
         node = add.node(
@@ -149,8 +169,10 @@ def _grid_around(add: Tree, puffs: Any, most_cells: Field, least_cell: Field) ->
         return Field(add, next(s for s in node.outputs if s.enabled and s.name == which))
 
     low, high = extreme("Min", position - reach), extreme("Max", position + reach)
-    x, y, z = (high - low).parts()
-    cell = ((x * y * z / most_cells) ** (1 / 3)).to("MAXIMUM", least_cell)
+    cell = least_cell
+    for _ in range(4):  # the rim, of about six cells along each axis, counts too
+        x, y, z = (high - low + cell * 6).parts()
+        cell = ((x * y * z / most_cells) ** (1 / 3)).to("MAXIMUM", least_cell)
     first = (low / cell).to("FLOOR") - 2
     counts = (high / cell).to("CEIL") + 3 - first
     along_x, along_y, _ = counts.parts()
@@ -158,15 +180,14 @@ def _grid_around(add: Tree, puffs: Any, most_cells: Field, least_cell: Field) ->
     return _Grid(first * cell, cell, counts, strides)
 
 
-def _add_up(add: Tree, puffs: Any, grid: _Grid) -> Any:
+def _add_up(add: Tree, puffs: Any, grid: _Grid, widest: Field) -> Any:
     """Points in the order of the grid's nodes, with the sums of the puffs that reach each."""
     position = add.field("GeometryNodeInputPosition")
-    puffs = add.store(puffs, _REACH, (add.number(_REACH) / grid.cell).clamped(1.3, 9))
+    puffs = add.store(puffs, REACH, (add.number(REACH) / grid.cell).clamped(1.3, widest))
     puffs = add("GeometryNodeSetPosition", puffs, None, (position - grid.low) / grid.cell)
-    reach = add.number(_REACH)  # now in cells, as the position is
+    reach = add.number(REACH)  # now in cells, as the position is
     side = (reach * 2).to("CEIL")
-    cloud = add("GeometryNodeMeshToPoints", puffs)
-    copies = add.node("GeometryNodeDuplicateElements", cloud, None, side * side * side + 0.5)
+    copies = add.node("GeometryNodeDuplicateElements", puffs, None, side * side * side + 0.5)
     number = Field(add, copies.outputs["Duplicate Index"]) + 0.5
     rows = number, number / side, number / (side * side)
     step = add.field("ShaderNodeCombineXYZ", *(row.to("MODULO", side) for row in rows)).to("FLOOR")
@@ -184,7 +205,7 @@ def _add_up(add: Tree, puffs: Any, grid: _Grid) -> Any:
     join = add.node("GeometryNodeJoinGeometry", spread)
     add.feed(join.inputs[0], nodes)  # the later link comes first
     both, load, group = join.outputs[0], add.number(_LOAD), add.number(_CELL)
-    for name, value in ((_MOVED, add.vector(_MOVED) * load * 0.7), (_LOAD, load)):
+    for name, value in ((_MOVED, add.vector(_MOVED) * load * 0.5), (_LOAD, load)):
         kind = "FLOAT_VECTOR" if value.is_vector else "FLOAT"
         sums = add.node("GeometryNodeAccumulateField", value, group, data_type=kind)
         total = next(s for s in sums.outputs if s.enabled and s.name == "Total")
@@ -196,7 +217,7 @@ def _torn(add: Tree, seconds: Field, billows: Field, octaves: Field, scales: Sca
     """Where a voxel takes its dust from. Eddies tear the round outlines of puffs into wisps."""
     position = add.field("GeometryNodeInputPosition")
     rising = seconds * (0, 0, 0.5 / float(np.sqrt(scales.cloud * scales.metres)))
-    inputs = {"Vector": position / (0.5 * scales.cloud) - rising, "Scale": 1, "Detail": octaves}
+    inputs = {"Vector": position / (0.4 * scales.cloud) - rising, "Scale": 1, "Detail": octaves}
     eddies = add.by_name("ShaderNodeTexNoise", inputs | {"Roughness": 0.6})
     swirl = Field(add, add.vectors("SUBTRACT", eddies.outputs["Color"], 0.5))
     return position + swirl * billows.clamped() * (_TEAR * scales.cloud)
@@ -243,8 +264,11 @@ def _billow(
     )
     mean = octaves * 0.23 + 0.52  # of the distances, summed over the octaves
     lobes = ((mean - Field(add, pattern.outputs["Distance"])) * billows * 6).to("EXPONENT")
-    # Past an optical depth of 2 in the cloud's radius it thickens steeply, which gives the lobes
-    # an edge. Thinner dust stays a haze, since edges would cut it into floating lumps.
+    lobes = lobes / (lobes * 0.3 + 0.7)  # or the strongest would stand alone, as balls
+    # Only the body of a large cloud has lobes with an edge. They would cut thin dust into lumps.
     depth = load * (scales.cloud / 2)
-    lobed, is_thick = depth * lobes, ((depth - 0.25) / 0.8).clamped()
-    return (lobed**3 * is_thick * is_thick + depth * lobes**0.5 * 0.25) * (2 / scales.cloud)
+    is_thick, edge = (
+        ((depth - 0.15) / 0.7).clamped(),
+        min(0.2 * (scales.cloud * scales.metres) ** 1.5, 7),
+    )
+    return load * (lobes * 0.7 + lobes**3 * depth * is_thick * is_thick * edge)

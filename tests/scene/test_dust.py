@@ -4,10 +4,12 @@ import bpy
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.spatial import cKDTree
 
 from helpers import G, add_box, add_mesh, simulate
 from tumbledown.geometry.solids import box
 from tumbledown.model.structure import Mesh
+from tumbledown.results.drifting import AGES, drift
 from tumbledown.results.dust import find_bursts
 from tumbledown.results.puffs import CLOUD_VOLUME, make_chips, make_puffs
 from tumbledown.results.run import open_run
@@ -44,6 +46,34 @@ def test_a_removed_piece_goes_up_in_dust_where_it_stood(tmp_path):
     assert 4 / 3 * np.pi * (puffs.radius**3).sum() == approx(2 * 200 * 0.4)  # m³, kJ/m³, m³/kJ
     assert puffs.point + run.result.origin_m == approx(puffs.point * 0 + (8.5, 0.5, 1), abs=0.7)
     assert np.interp(puffs.frame.min(), range(run.last + 1), run.result.times_s) > 0.2
+
+
+def test_dust_of_a_landing_runs_out_along_the_ground_and_spreads(tmp_path):
+    meshes = {"stays": box((-30, 0, 0), (-29, 1, 1)), "slab": box((-1, -1, 4), (1, 1, 4.4))}
+    run = open_run(simulate(tmp_path, meshes, 1.25, engine="nscd").folder)
+    puffs = make_puffs(run, find_bursts(run), 1)
+    paths, cloud = drift(run, puffs), puffs.cloud
+    places = paths.point - run.position(run.last)[1] * (1, 1, 0)
+    out, up = np.hypot(places[..., 0], places[..., 1]), places[..., 2] - run.ground_level
+    assert paths.point[0, :, :2] == approx(puffs.point[:, :2], abs=1e-5)
+    assert up.min() > -1e-6
+    assert (np.diff(out.mean(axis=1))[AGES[1:] < 4] > 0).all()
+    later = np.searchsorted(AGES, 2)
+    assert np.median(out[later]) > max(cloud, 2 * np.median(up[later]))
+    assert np.percentile(up[later], 90) > 0.3 * cloud  # it is no film on the ground
+    # No puff is left alone: nearly all overlap several others.
+    nearest = cKDTree(places[later]).query(places[later], 5)[0][:, -1]
+    assert (nearest < 2 * paths.reach[later]).mean() > 0.98
+
+
+def test_a_piece_that_is_knocked_off_trails_dust(tmp_path):
+    meshes = {"post": box((0, 0, 0), (1, 1, 9)), "stone": box((0.9, 0, 12), (1.9, 1, 13))}
+    run = open_run(simulate(tmp_path, meshes, 1.6, engine="nscd").folder)
+    puffs = make_puffs(run, find_bursts(run), 1)
+    shed = (puffs.element == 1) & (puffs.frame < run.last)
+    path = run.result.positions_m[puffs.frame[shed].round().astype(int), 1]
+    assert np.ptp(path[:, 2]) > 2
+    assert np.linalg.norm(puffs.point[shed] - path, axis=1).max() < 1.3
 
 
 def chips_at(frame):
