@@ -65,7 +65,7 @@ class Pieces:
         )
 
     def _read_surface(self, places: Floats, flat: Floats, local_flat: Floats) -> None:
-        """The UVs, materials and normals of the surface that the pieces were cut from."""
+        """The UVs, colours, materials and normals of the surface that the pieces were cut from."""
         mesh, source = self._whole, self._source[self._face]
         outer = np.flatnonzero(source >= 0)
         loops = values(mesh.loop_triangles, "loops", 3, np.int32)[source[outer]]
@@ -87,6 +87,14 @@ class Pieces:
         for layer in mesh.uv_layers:
             self._uv_maps[layer.name] = projected.copy()
             self._uv_maps[layer.name][outer] = mixed(values(layer.uv, "vector", 2))
+        self._colours = {}
+        vertex = values(mesh.loops, "vertex_index", 1, np.int32)[:, 0]
+        for layer in mesh.color_attributes:
+            colours = values(layer.data, "color", 4)
+            self._colours[layer.name] = np.tile(colours.mean(axis=0), (len(source), 1))
+            self._colours[layer.name][outer] = mixed(
+                colours[vertex] if layer.domain == "POINT" else colours
+            )
         slots = values(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
         self._slot = slots[self._source.clip(0)].clip(0, max(len(mesh.materials) - 1, 0))
 
@@ -115,6 +123,16 @@ class Pieces:
         mesh.texspace_size = self._whole.texspace_size
         for name, uv in self._uv_maps.items():
             mesh.uv_layers.new(name=name).uv.foreach_set("vector", uv[corners].ravel())
+        for layer in self._whole.uv_layers:
+            if layer.active_render:
+                mesh.uv_layers[layer.name].active_render = True
+        for name, colours in self._colours.items():
+            layer = mesh.color_attributes.new(name, "FLOAT_COLOR", "CORNER")
+            layer.data.foreach_set("color", colours[corners].ravel())
+        if self._colours:
+            mesh.color_attributes.default_color_name = (
+                self._whole.color_attributes.default_color_name
+            )
         across = mesh.attributes.new(ACROSS, "INT", "FACE")
         across.data.foreach_set("value", self._across[faces].astype(np.int32))
         if self._insides[piece]:

@@ -20,10 +20,10 @@ from ...scene.build.clear import rewind
 from ...scene.build.record import BuildRecord, Placement
 from ...scene.keys import is_baked
 from ...scene.playback.clock import retime
-from ...scene.playback.cracks import has_clear_pieces
 from ...scene.playback.debris import add_debris
 from ...scene.playback.dust import add_dust, colours_of
-from ...scene.playback.exports import EXPORTERS, export_pieces
+from ...scene.playback.exports import EXPORTERS, export_pieces, export_with_scene
+from ...scene.playback.glass import clear_pieces
 from ...scene.playback.keeping import put_away, remove_playback
 from ...scene.playback.keyframes import replace_by_keyframes
 from ...scene.playback.mesh import add_playback
@@ -37,7 +37,7 @@ from .build import Build
 def wants_playback(scene: Any) -> bool:
     """Of a bake under Bullet, which plays on the user's own objects otherwise."""
     wanted = scene.tumbledown.results
-    return bool(wanted.one_mesh or wanted.dust or wanted.debris or has_clear_pieces(scene))
+    return bool(wanted.one_mesh or wanted.dust or wanted.debris or clear_pieces(scene))
 
 
 def last_build(scene: Any) -> Build:
@@ -95,8 +95,9 @@ def to_keyframes(scene: Any) -> Work[str]:
     return f"Made {count:,} objects. They are yours: Clear and later bakes leave them"
 
 
-def export_bake(scene: Any, path: Path) -> Work[Written]:
-    check_output(path, tuple(EXPORTERS))
+def export_bake(scene: Any, path: Path, *, with_scene: bool = False) -> Work[Written]:
+    check_output(path, (".fbx",) if with_scene else tuple(EXPORTERS))
+    export = export_with_scene if with_scene else export_pieces
     had_playback = bool((holder := scene.tumbledown.built).get("playback"))
     try:
         ensure_playback(scene)
@@ -104,7 +105,7 @@ def export_bake(scene: Any, path: Path) -> Work[Written]:
         size = 100 * len(mesh.loops) + 200 * frames * mesh.get(BODIES, 0)  # bytes, at most
         with staging(path.parent) as scratch:
             with minding_space(scratch, size):
-                yield from export_pieces(scene, scratch / path.name)
+                yield from export(scene, scratch / path.name)
             _merge_images(scratch / "textures", path.parent / "textures")
             return move_in(scratch, path.parent)
     finally:

@@ -54,6 +54,7 @@ def clear(scene: Any) -> None:
         bpy.context.view_layer.update()
     delete([*made, *folders, holder, *filter(None, [holder.get("text")])])
     delete(material for material in bpy.data.materials if MADE in material and not material.users)
+    delete(tree for tree in bpy.data.node_groups if MADE in tree and not tree.users)
     if before:
         world.leave(scene, before)
     if frame != scene.frame_current:

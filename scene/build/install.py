@@ -11,6 +11,7 @@ from ..bullet.parenting import hide
 from ..elements.proxies import shown_objects
 from ..elements.read import Sources
 from ..keys import BEFORE, ELEMENT, INSPECTED, MADE, STAND_IN, VERDICT, delete
+from ..playback.glass import close_cracks
 from .clear import clear
 from .record import FORMAT, BuildRecord
 from .same_pieces import STAMP, same_pieces, stamp_pieces, take_pieces
@@ -62,6 +63,7 @@ def lend_scene(scene: Any, model: Model, sources: Sources) -> Work[None]:
     for key in ("pieces", "parts"):
         holder["root"].children.link(holder[key])
     scene.collection.children.link(holder["root"])
+    close_cracks(scene)
 
 
 def _is_lent(scene: Any, model: Model, shown: list[Any]) -> bool:

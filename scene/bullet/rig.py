@@ -16,6 +16,7 @@ from ..elements.proxies import shown_objects
 from ..elements.read import Sources
 from ..elements.surroundings import Scenery
 from ..keys import MADE, STAND_IN, delete, next_prefix
+from ..playback.glass import close_cracks
 from ..playback.keeping import remove_playback
 from ..registration import watch_of
 from . import world
@@ -65,6 +66,7 @@ def rig_scene(
             clear(scene)
             bpy.context.view_layer.update()
         _install(scene, model, plan, placement, folders, shown, sources)
+        close_cracks(scene)
     except BaseException:
         if (holder := scene.tumbledown.built) and holder.get("root") == folders["root"]:
             clear(scene)

@@ -1,14 +1,14 @@
 """Many meshes as one, with their materials, UVs, colours and normals."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...model.arrays import Floats, Ints, starts, unit
+from ...model.arrays import Bools, Floats, Ints, starts, unit
 
 # For each kind of attribute: the name of its values, how many there are, and their type.
 _KINDS: dict[str, tuple[str, int, Any]] = {
@@ -23,6 +23,7 @@ _KINDS: dict[str, tuple[str, int, Any]] = {
 _DOMAINS = ("POINT", "CORNER", "FACE")
 # The attributes that keep a texture's coordinates, as they are on the element's own object.
 AT_REST = {"Generated": "generated_at_rest", "Object": "object_at_rest"}
+_COMMON = (("Rendered UV", "FLOAT2", "CORNER"), ("Rendered colour", "FLOAT_COLOR", "CORNER"))
 _COPIED_SEPARATELY = ("position", "material_index", "custom_normal")
 
 
@@ -37,6 +38,7 @@ class Look:
     materials: list[Any]
     material_index: Ints
     attributes: dict[tuple[str, str, str], Any]  # by name, kind and domain
+    rendered: tuple[str, str] = ("", "")  # the UV map and the colours of a node that names none
 
 
 _NO_ROWS = np.empty(0, np.int32)
@@ -87,10 +89,50 @@ def read_look(item: Any, place: Any) -> Look:
         materials,
         index,
         attributes,
+        (
+            next((layer.name for layer in mesh.uv_layers if layer.active_render), ""),
+            mesh.color_attributes.default_color_name,
+        ),
     )
 
 
+def only_faces(look: Look, chosen: Bools) -> Look:
+    """Without the vertices and materials that only the others have."""
+    corners = chosen.repeat(look.sides)
+    points, numbers = np.unique(look.corners[corners], return_inverse=True)
+    slots, index = np.unique(look.material_index[chosen], return_inverse=True)
+    rows = {"POINT": points, "CORNER": corners, "FACE": chosen}
+    return Look(
+        look.vertices[points],
+        numbers,
+        look.sides[chosen],
+        None if look.normals is None else look.normals[corners],
+        [look.materials[slot] for slot in slots],
+        index,
+        {key: data[rows[key[2]]] for key, data in look.attributes.items()},
+        look.rendered,
+    )
+
+
+def _with_common(looks: list[Look], which: int) -> tuple[list[Look], str]:
+    """The name of the layer to render. If their own differ, they get a copy under one name."""
+    own = [
+        next((key for key in look.attributes if key[0] == look.rendered[which]), None)
+        for look in looks
+    ]
+    if len(keys := {key for key in own if key}) < 2:
+        return looks, keys.pop()[0] if keys else ""
+    looks, common = list(looks), _COMMON[which]
+    for k, (look, key) in enumerate(zip(looks, own, strict=True)):
+        if key:
+            data = look.attributes[key][look.corners if key[2] == "POINT" else slice(None)]
+            looks[k] = replace(look, attributes={common: data} | look.attributes)
+    return looks, common[0]
+
+
 def merge(name: str, looks: list[Look]) -> Any:
+    looks, uv_name = _with_common(looks, 0)
+    looks, colour_name = _with_common(looks, 1)
     first = {
         "POINT": starts([len(look.vertices) for look in looks]),
         "CORNER": starts([len(look.corners) for look in looks]),
@@ -122,9 +164,10 @@ def merge(name: str, looks: list[Look]) -> Any:
                 data[rows[k] : rows[k + 1]] = look.attributes.get(key, 0)
             mesh.attributes.new(*key).data.foreach_set(field, data.ravel())
     if mesh.uv_layers:
-        mesh.uv_layers.active_index, mesh.uv_layers[0].active_render = 0, True
-    if mesh.color_attributes:
-        mesh.color_attributes.active_color_index = mesh.color_attributes.render_color_index = 0
+        mesh.uv_layers.active_index = max(mesh.uv_layers.find(uv_name), 0)
+        mesh.uv_layers.active.active_render = True
+    if colours := mesh.color_attributes:
+        colours.active_color_index = colours.render_color_index = max(colours.find(colour_name), 0)
     if any(look.normals is not None for look in looks):
         normals = values(mesh.polygon_normals, "vector", 3).repeat(sides, axis=0)
         for look, (begin, end) in zip(looks, pairwise(first["CORNER"]), strict=True):

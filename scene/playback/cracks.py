@@ -12,10 +12,9 @@ from ..elements.merge import values
 from ..pieces import ACROSS
 
 OPENS = "opens_at"  # of a face: the recorded frame from which it is there
+MOST_IN_VIEWPORT = 100_000  # faces: leaving some of more out would slow the playback
 _NEVER = 1e9
 _OPEN = 1e-3  # m by which two pieces have moved apart if their crack is open, broken or not
-_MOST_IN_VIEWPORT = 100_000  # faces: leaving some of more out would slow the playback
-_CLEAR_SHADERS = ("BSDF_GLASS", "BSDF_REFRACTION", "BSDF_TRANSPARENT")
 
 
 def note_openings(mesh: Any, body: Ints, bodies: Bodies, result: Result, gone: Floats) -> None:
@@ -66,22 +65,7 @@ def without_closed(add: Any, geometry: Any, now: Any, mesh: Any) -> Any:
         return geometry
     is_closed = add.math("LESS_THAN", now, add.named(OPENS, "FLOAT"))
     opened = add("GeometryNodeDeleteGeometry", geometry, is_closed, domain="FACE", mode="EDGE_FACE")
-    if len(mesh.polygons) <= _MOST_IN_VIEWPORT:
+    if len(mesh.polygons) <= MOST_IN_VIEWPORT:
         return opened
     in_viewport = add("GeometryNodeIsViewport")
     return add("GeometryNodeSwitch", in_viewport, opened, geometry, input_type="GEOMETRY")
-
-
-def has_clear_pieces(scene: Any) -> bool:
-    """Whether one can see into a piece of the build, so that only a playback hides its cracks."""
-    folder = scene.tumbledown.built.get("pieces")
-    meshes = [item.data for item in folder.objects if item.type == "MESH"] if folder else []
-    materials = {m for mesh in meshes if ACROSS in mesh.attributes for m in mesh.materials}
-    return any(_is_clear(n) for m in materials if m and m.node_tree for n in m.node_tree.nodes)
-
-
-def _is_clear(node: Any) -> bool:
-    if node.type == "BSDF_PRINCIPLED":
-        through, alpha = node.inputs["Transmission Weight"], node.inputs["Alpha"]
-        return bool(through.is_linked or through.default_value > 0 or alpha.default_value < 1)
-    return node.type in _CLEAR_SHADERS

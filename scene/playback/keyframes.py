@@ -10,11 +10,13 @@ from scipy.spatial.transform import Rotation
 
 from ...model.arrays import Bools, Floats, Ints, length, starts
 from ...model.progress import Work
-from ..elements.merge import Look, merge, read_look
+from ..elements.merge import Look, merge, only_faces, read_look
 from ..elements.selection import shown_by_element
 from ..keys import SCENERY, STAND_IN
 from . import nodes
 from .clock import recorded_frames, set_keys
+from .cracks import OPENS
+from .glass import Clearness
 from .textures import PINNED, pin_textures
 from .tracks import BODIES, read_track, without_flips
 
@@ -24,7 +26,7 @@ _OF_PLAYER = (nodes.ELEMENT, nodes.CENTRE, nodes.APPEARS, nodes.VANISHES)
 
 
 def replace_by_keyframes(scene: Any) -> Work[int]:
-    """The playback is only hidden, because the dust keeps its time. Returns the pieces' count."""
+    """The playback is only hidden, because the dust keeps its time. Returns the objects' count."""
     made = [collection := bpy.data.collections.new("Keyframed collapse")]
     try:
         yield from key_pieces(scene, collection, made)
@@ -49,7 +51,7 @@ def key_pieces(scene: Any, collection: Any, made: list[Any]) -> Work[None]:
         next(data for key, data in whole.attributes.items() if key[0] == name)
         for name in _OF_PLAYER
     )
-    pieces, looks = [], _split(whole, element[:, 0])
+    pieces, looks, clearness = [], _split(whole, element[:, 0]), Clearness()
     # Meshes come first, because giving one a material visits every object.
     for done, (vertex, look) in enumerate(looks):
         if done % 100 == 0:
@@ -62,16 +64,21 @@ def key_pieces(scene: Any, collection: Any, made: list[Any]) -> Work[None]:
             vertices=upright.apply(look.vertices - centre[vertex]),
             normals=None if look.normals is None else upright.apply(look.normals),
         )
+        cracks: dict[int, Any] = {}
+        if clearness.of_look(look):
+            look, closed = _cracks_apart(look, now)
+            for first, faces in closed.items():
+                made.append(cracks.setdefault(first, merge(f"{name} crack", [faces])))
         made.append(mesh := merge(f"{name} keyed", [look]))
-        pieces.append((body, mesh, upright, (now > appears[vertex]) & (now < vanishes[vertex])))
+        present = (now > appears[vertex]) & (now < vanishes[vertex])
+        pieces.append((body, mesh, upright, present, cracks))
     made.append(root := bpy.data.objects.new("Collapse", None))
     root.matrix_world = playback.matrix_world
     collection.objects.link(root)
-    for done, (body, mesh, upright, present) in enumerate(pieces):
+    for done, (body, mesh, upright, present, cracks) in enumerate(pieces):
         if done % 100 == 0:
             yield "Setting keys", done / len(pieces)
-        made.append(item := bpy.data.objects.new(mesh.name, mesh))
-        item.parent, item.rotation_mode, item[PINNED], item[SCENERY] = root, "QUATERNION", 1.0, True
+        item = _new_object(mesh, root, made)
         turns = Rotation.from_quat(track.turns[:, body, [1, 2, 3, 0]]) * upright.inv()
         channels = {
             "location": track.places[:, body],
@@ -80,6 +87,28 @@ def key_pieces(scene: Any, collection: Any, made: list[Any]) -> Work[None]:
         }
         _key(item, frames, channels, made, steps=not track.squashes[:, body].any())
         collection.objects.link(item)
+        for first, faces in cracks.items():
+            crack, is_open = _new_object(faces, item, made), np.arange(len(frames)) >= first
+            _key(crack, frames, {"scale": _scales(np.zeros((1, 3)), is_open)}, made, steps=True)
+            collection.objects.link(crack)
+
+
+def _new_object(mesh: Any, parent: Any, made: list[Any]) -> Any:
+    made.append(item := bpy.data.objects.new(mesh.name, mesh))
+    item.parent, item.rotation_mode, item[PINNED], item[SCENERY] = parent, "QUATERNION", 1.0, True
+    return item
+
+
+def _cracks_apart(look: Look, now: Floats) -> tuple[Look, dict[int, Look]]:
+    """The faces that are there from the start, and the others by the first row of `now` with them.
+
+    Every format can key an object's scale, and none can key a face.
+    """
+    if (opens := look.attributes.get((OPENS, "FLOAT", "FACE"))) is None:
+        return look, {}
+    first = np.searchsorted(now, opens[:, 0])
+    later = np.unique(first[(first > 0) & (first < len(now))]).tolist()
+    return only_faces(look, first == 0), {row: only_faces(look, first == row) for row in later}
 
 
 def _split(whole: Look, element: Ints) -> list[tuple[int, Look]]:
@@ -104,6 +133,7 @@ def _split(whole: Look, element: Ints) -> list[tuple[int, Look]]:
             [whole.materials[slot] for slot in slots],
             index,
             {k: data[rows[k[2]]] for k, data in whole.attributes.items() if k[0] not in _OF_PLAYER},
+            whole.rendered,
         )
         looks.append((rows["POINT"].start, look))
     return looks

@@ -25,7 +25,8 @@ from ..meshes import new_mesh
 from . import nodes
 from .carriers import carrier
 from .clock import new_clock, wind_clock
-from .cracks import note_openings
+from .cracks import MOST_IN_VIEWPORT, note_openings
+from .glass import fold_closed, with_all_faces, with_loose_cracks
 from .keeping import install, remove_playback
 from .textures import pin_textures
 from .tracks import BODIES, TRACKS
@@ -114,10 +115,14 @@ def add_playback(scene: Any, model: Model, placement: Placement, result: Result)
         poses, centres = [*poses, props], np.r_[centres, props[0, :, :3]]
     motion = record_motion(poses, centres, placement, crushed=result.crushed)
     life = lives(model.schedule.removed_at, balls, result.times_s)
+    if is_large := sum(len(look.sides) for look in looks) > MOST_IN_VIEWPORT:
+        looks = with_loose_cracks(looks)
     body = np.repeat(np.arange(len(looks)), [len(look.vertices) for look in looks])
     mesh = merge("Tumbledown playback", looks)
     motion.tie(mesh, body, life[body])
     note_openings(mesh, body, model.bodies, result, life[:, 1])
+    if is_large:
+        fold_closed(mesh)
     mesh[TRACKS], mesh[BODIES] = motion.tracks, len(centres)
     holder["placement"] = [*placement.origin.tolist(), float(placement.scale)]
     holder["clock"], holder["tracks"] = new_clock(), _hidden_folder(holder)
@@ -158,7 +163,7 @@ def _looks(scene: Any, count: int) -> list[Look]:
     """Of the elements, which must be at rest. One that the user has deleted has no faces."""
     shown, is_rigged = shown_by_element(scene), BuildRecord(scene.tumbledown.built).is_rigged
     numbers = {item: k for k, item in shown.items() if is_rigged or STAND_IN not in item}
-    with evaluated_meshes(list(numbers)) as meshes:
+    with with_all_faces(numbers), evaluated_meshes(list(numbers)) as meshes:
         looks = {
             numbers[owner]: read_look(seen.object, seen.matrix_world) for owner, seen in meshes
         }

@@ -26,7 +26,7 @@ _PROCEDURAL = {
 def pin_textures(item: Any) -> list[str]:
     """Returns the names of the linked materials and groups that would need it, and are locked."""
     item[PINNED], locked = 1.0, []
-    for owner, tree in _trees(slot.material for slot in item.material_slots):
+    for owner, tree in trees_of(slot.material for slot in item.material_slots):
         bare = [n for n in tree.nodes if n.type in _PROCEDURAL and not n.inputs["Vector"].is_linked]
         if owner.library or owner.override_library:
             locked += [owner.name] * bool(bare or _sliding(tree))
@@ -51,11 +51,11 @@ def unpin_textures() -> None:
     in_use = {
         s.material for item in bpy.data.objects if PINNED in item for s in item.material_slots
     }
-    needed = {tree for _, tree in _trees(in_use)}
-    for owner, tree in _trees(bpy.data.materials):
+    needed = {tree for _, tree in trees_of(in_use)}
+    for owner, tree in trees_of(bpy.data.materials):
         if tree in needed or owner.library:
             continue
-        for pin in [node for node in tree.nodes if _is_pin(node)]:
+        for pin in [node for node in tree.nodes if is_pin(node)]:
             targets = [link.to_socket for link in pin.outputs[0].links]
             for source in [link.from_socket for link in pin.inputs[0].links]:
                 for target in targets:
@@ -66,7 +66,7 @@ def unpin_textures() -> None:
     bpy.data.batch_remove([group for group in groups if not group.users])
 
 
-def _trees(materials: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+def trees_of(materials: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
     """Each material or group within one, once, with its tree."""
     waiting = [(material, material.node_tree) for material in set(materials) if material]
     seen = {None}
@@ -78,7 +78,7 @@ def _trees(materials: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
             yield owner, tree
 
 
-def _is_pin(node: Any) -> bool:
+def is_pin(node: Any) -> bool:
     return bool(node.type == "GROUP" and node.node_tree and PINNED in node.node_tree)
 
 
@@ -87,7 +87,7 @@ def _sliding(tree: Any) -> dict[Any, list[Any]]:
     found: dict[Any, list[Any]] = {}
     for link in tree.links:
         is_sliding = link.from_node.type == "TEX_COORD" and link.from_socket.name in AT_REST
-        if is_sliding and not link.is_muted and not _is_pin(link.to_node):
+        if is_sliding and not link.is_muted and not is_pin(link.to_node):
             found.setdefault(link.from_socket, []).append(link.to_socket)
     return found
 
