@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from ..model.errors import InputError
 from ..model.progress import Work
 from ..scene.keys import RESULT, is_baked
-from .files import Browsing
+from .files import Browsing, only
 from .working import Working
 
 
@@ -250,7 +250,31 @@ class TUMBLEDOWN_OT_to_keyframes(_OnBake, bpy.types.Operator):
         return (yield from to_keyframes(context.scene))
 
 
+class TUMBLEDOWN_OT_export_fbx(Browsing, _OnBake, bpy.types.Operator):
+    bl_idname = "tumbledown.export_fbx"
+    bl_label = "Export FBX"
+    bl_description = (
+        "Write the moving pieces of the bake, and the scene's other visible objects. Blender's own "
+        "FBX export does not see the motion of a playback"
+    )
+    bl_options = set()
+
+    filter_glob: only("*.fbx")
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        self.filepath = str(Path(bpy.data.filepath or "collapse").with_suffix(".fbx"))
+        return super().invoke(context, event)
+
+    def work(self, context: Any) -> Work[str]:
+        from ..pipeline.blender.shot import export_bake
+
+        path = self.path if self.path.suffix else self.path.with_suffix(".fbx")
+        yield from export_bake(context.scene, path, with_scene=True)
+        return f"Wrote {path}"
+
+
 CLASSES = (
+    TUMBLEDOWN_OT_export_fbx,
     TUMBLEDOWN_OT_pin_textures,
     TUMBLEDOWN_OT_to_keyframes,
     TUMBLEDOWN_OT_add_dust,

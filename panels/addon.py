@@ -14,6 +14,7 @@ from ..operators import survey as surveying
 from ..scene import registration
 from . import (
     events,
+    exporting,
     main,
     outcome,
     pushover,
@@ -80,6 +81,8 @@ def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
     bpy.types.TOPBAR_MT_file_import.append(_import_menu)
+    bpy.types.TOPBAR_MT_file_export.append(exporting.menu_entry)
+    bpy.types.FILEBROWSER_PT_directory_path.append(exporting.dialog_note)
     _commands.append(bpy.utils.register_cli_command("tumbledown", _command))
 
 
@@ -90,6 +93,8 @@ def unregister() -> None:
     studying.forget()
     bpy.utils.unregister_cli_command(_commands.pop())
     bpy.types.TOPBAR_MT_file_import.remove(_import_menu)
+    bpy.types.TOPBAR_MT_file_export.remove(exporting.menu_entry)
+    bpy.types.FILEBROWSER_PT_directory_path.remove(exporting.dialog_note)
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)
     registration.unregister()

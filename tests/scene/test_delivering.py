@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from helpers import G, add_box
+from tumbledown.panels.exporting import note_for
 from tumbledown.scene.animation import fcurves
 from tumbledown.scene.elements.merge import values
 from tumbledown.scene.playback.carriers import carrier
@@ -212,6 +213,26 @@ def test_textures_stay_on_their_pieces(scene, tmp_path, kind):
     assert kind == "Object" or (len(tree.nodes), len(tree.links)) == size
 
 
+@pytest.mark.parametrize("size", [0, long(0.6)])
+def test_each_object_keeps_the_uv_map_and_the_colours_that_it_renders(scene, tmp_path, size):
+    mesh, scene.tumbledown.search.element_size_m = add_stone(scene, frames=2).data, size
+    bpy.data.objects["post"].data.color_attributes.new("Paint", "FLOAT_COLOR", "CORNER")
+    mesh.uv_layers.new(name="map1").uv.foreach_set("vector", np.tile([0.2, 0.4], 24))
+    mesh.uv_layers["map1"].active_render = True
+    for name, blue in (("Mask", 1), ("Dirt", 0.7)):
+        layer = mesh.color_attributes.new(name, "FLOAT_COLOR", "POINT")
+        layer.data.foreach_set("color", np.tile([0, 0, blue, 1], 8))
+    mesh.color_attributes.default_color_name = "Dirt"
+    tree = mesh.materials[0].node_tree
+    both = tree.nodes.new("ShaderNodeVectorMath")
+    tree.links.new(tree.nodes.new("ShaderNodeTexCoord").outputs["UV"], both.inputs[0])
+    tree.links.new(tree.nodes.new("ShaderNodeVertexColor").outputs[0], both.inputs[1])
+    tree.links.new(both.outputs[0], tree.nodes["Material Output"].inputs[0])
+    for click in ("build", "bake", "to_keyframes"):
+        getattr(bpy.ops.tumbledown, click)()
+        assert seen_colour(scene, tmp_path, (0.7, HEIGHT), 1) == approx((0.2, 0.4, 0.7), abs=0.01)
+
+
 @pytest.mark.long
 def test_motion_blur_is_as_long_as_the_ramp_makes_it(scene, tmp_path):
     add_stone(scene)
@@ -288,6 +309,40 @@ def test_exports_carry_the_motion_uvs_and_materials(scene, tmp_path, engine):
             nodes = {node.type: node for node in material.node_tree.nodes}
             assert nodes["BSDF_PRINCIPLED"].inputs[0].default_value[:3] == approx((1, 0, 0))
             assert nodes["TEX_IMAGE"].image.size[0] == 4
+
+
+@pytest.mark.parametrize(
+    ("engine", "is_keyed"), [("nscd", False), long("nscd", True), long("bullet", False)]
+)
+def test_fbx_with_collapse_moves_the_pieces_and_the_users_objects(
+    scene, tmp_path, engine, is_keyed
+):
+    stone, car = add_stone(scene, engine), add_box("car", (20, 0, 0), (21, 1, 1))
+    for frame in (1, 25):
+        car.location.y = frame
+        car.keyframe_insert("location", frame=frame)
+    lamp = add_box("lamp", (0.4, 0.9, 8.5), (0.6, 1.1, 8.7))
+    lamp.parent, lamp.matrix_parent_inverse = stone, stone.matrix_world.inverted()
+    lamp.tumbledown_role = "carried"
+    add_box("hidden", (30, 0, 0), (31, 1, 1)).hide_set(True)
+    height = height_at(20, bake() or stone)
+    assert height < HEIGHT - 0.5
+    driven = points_at(20, car).mean(axis=0)
+    if is_keyed:
+        bpy.ops.tumbledown.to_keyframes()
+    note = note_for(scene, "EXPORT_SCENE_OT_fbx")
+    assert "FBX with Collapse" in note
+    assert ("will not move" in note) == (engine == "nscd" and not is_keyed)
+    before = bpy.data.objects.keys(), list(bpy.context.visible_objects)
+    bpy.ops.tumbledown.export_fbx(filepath=str(tmp_path / "shot"))
+    assert (bpy.data.objects.keys(), list(bpy.context.visible_objects)) == before
+    bpy.ops.wm.read_homefile(use_empty=True)
+    IMPORTERS["fbx"](str(tmp_path / "shot.fbx"))
+    found = {item.name: item for item in bpy.context.scene.objects if item.type == "MESH"}
+    assert sorted(found) == ["car", "lamp", "post keyed", "stone keyed"]
+    assert height_at(20, found["stone keyed"]) == approx(height, abs=2e-3)
+    assert height_at(20, found["lamp"]) == approx(height + 0.6, abs=2e-3)
+    assert points_at(20, found["car"]).mean(axis=0) == approx(driven, abs=2e-3)
 
 
 def test_dust_of_a_bake_whose_result_is_gone_is_refused(scene):
