@@ -54,6 +54,12 @@ class Fracture:
     stands: bool = setting(
         True, None, "Stand Until Hit", "Strengthen the joints that its own weight would break"
     )
+    follow_texture: bool = setting(
+        False,
+        None,
+        "Follow Brick Texture",
+        "Cut brickwork along the mortar of its material",
+    )
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,9 @@ class Structure:
     slots: dict[str, Ints] = field(default_factory=dict)
     # (N, 5) where a scene asks for finer pieces: a point, a radius, and how many times finer.
     spots: Floats = field(default_factory=lambda: np.empty((0, 5)))
+    # By the number of a source mesh with a Brick Texture, (T, 10) for each of its triangles: the
+    # affine maps to the count of bricks and of courses, the offset, and its frequency. Else zeros.
+    mortar: dict[str, Floats] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for key in LABELS:  # a stored structure may lack some

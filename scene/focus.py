@@ -1,4 +1,4 @@
-"""What a scene tells Fracture beyond its shapes: materials of faces, focus empties and paint."""
+"""What a scene tells Fracture beyond its shapes: materials, mortar, focus empties and paint."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,6 +13,7 @@ from ..model.structure import Structure
 from .elements.merge import values
 from .elements.read import Sources, evaluated_meshes, mesh_arrays
 from .keys import metres_per_unit
+from .mortar import brick_node, read_mortar
 
 FINER = "tumbledown_finer"  # on an empty: how many times finer the pieces are within it
 PAINT = "Fracture"  # the vertex group whose weight makes pieces finer
@@ -22,8 +23,11 @@ _PAINT_SPOTS = 600  # on one mesh
 
 def with_paint_and_slots(scene: Any, structure: Structure, sources: Sources) -> Structure:
     numbers: dict[Any, list[int]] = {}
+    bricked = {material.name for material in bpy.data.materials if brick_node(material)}
+    names, mortar = [set(text.split("\n")) for text in structure.labels["material"]], {}
     for source in reversed(range(len(sources.owners))):
-        if "\n" in structure.labels["material"][source] or _is_painted(sources.owners[source]):
+        has_several = "\n" in structure.labels["material"][source]
+        if has_several or names[source] & bricked or _is_painted(sources.owners[source]):
             numbers[sources.owners[source]] = []
     for source in reversed(range(len(sources.owners))):
         numbers.get(sources.owners[source], []).append(source)
@@ -35,11 +39,15 @@ def with_paint_and_slots(scene: Any, structure: Structure, sources: Sources) -> 
             if len(instance.object.material_slots) > 1 and not structure.labels["id"][source]:
                 used = values(mesh.loop_triangles, "material_index", 1, np.int32)
                 slots[str(source)] = used[:, 0]
+            matrix = np.array(instance.matrix_world)
+            if names[source] & bricked:
+                to_structure = scale * matrix
+                to_structure[:3, 3] -= structure.origin
+                mortar[str(source)] = read_mortar(instance.object, matrix, to_structure)
             if _is_painted(owner):
-                matrix = np.array(instance.matrix_world)
                 spots.append(_of_paint(mesh, owner.vertex_groups[PAINT].index, matrix))
     rows = np.concatenate(spots) * [scale, scale, scale, scale, 1] - [*structure.origin, 0, 0]
-    return replace(structure, slots=slots, spots=rows)
+    return replace(structure, slots=slots, spots=rows, mortar=mortar)
 
 
 def _is_painted(item: Any) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from ...geometry.booleans import to_solid
 from ...geometry.fracture.brickwork import brickwork
 from ...geometry.fracture.cells import Cells
+from ...geometry.fracture.mortar import Mortar
 from ...geometry.fracture.scattered import scattered
 from ...geometry.fracture.shards import shards
 from ...geometry.fracture.shatter import shatter, volume_of
@@ -53,9 +54,10 @@ def fracture(structure: Structure, bodies: Bodies, scenario: Scenario) -> Work[S
             seed = (search.seed, zlib.crc32(structure.names[element].encode()))
             mesh, near = structure.mesh(element), spots.near(low[element], high[element])
             box = bodies.centre[element], bodies.axes[element], bodies.half[element]
-            cells = _cells(
-                patterns[element], mesh, box, size, brick, near, np.random.default_rng(seed)
-            )
+            drawn = structure.mortar.get(str(structure.source[element]))
+            laying = (brick[0], brick[1]), drawn if scenario.fracture.follow_texture else None
+            random = np.random.default_rng(seed)
+            cells = _cells(patterns[element], mesh, box, size, laying, near, random)
             parts = yield from _within(shatter(mesh, cells), done / total, count / total)
             if abs(volume_of(parts) / bodies.volume[element] - 1) > _VOLUME_KEPT:
                 failed.append(structure.names[element])
@@ -85,15 +87,18 @@ def _cells(
     mesh: Mesh,
     box: tuple[Floats, Floats, Floats],
     size: float,
-    brick: Floats,
+    laying: tuple[tuple[float, float], Floats | None],
     spots: Spots,
     random: np.random.Generator,
 ) -> Cells:
+    """`laying` is the size of a brick, and the rows of `Structure.mortar` to follow."""
     centre, axes, half = box
     order = np.argsort(-half, kind="stable")
     axes, half = np.array([*axes[order[:2]], np.cross(*axes[order[:2]])]), half[order]
     if pattern == "brickwork" and (solid := to_solid(mesh)):
-        return brickwork(mesh, solid, (brick[0], brick[1]), random)
+        brick, drawn = laying
+        mortar = None if drawn is None else Mortar.of(mesh, drawn, brick)
+        return brickwork(mesh, solid, brick, random, mortar)
     if pattern == "shards":
         hit, finer = half[:2] * random.uniform(-0.4, 0.4, 2), 1.0
         if len(spots.rows):

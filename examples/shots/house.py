@@ -79,8 +79,7 @@ def build() -> None:
 
 def wreck() -> None:
     settings = bpy.context.scene.tumbledown
-    settings.fracture.pieces, settings.fracture.brick_m = 3500, BRICK
-    settings.fracture.use_brick_m, settings.fracture.chunk_hold = True, 3
+    settings.fracture.pieces, settings.fracture.chunk_hold = 3500, 3
     settings.results.dust = 0.5
     bpy.ops.tumbledown.fracture(engine="nscd")
 

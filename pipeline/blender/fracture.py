@@ -62,6 +62,7 @@ def _with_members(selected: list[Any]) -> list[Any]:
 def _for_a_first_shot(settings: Any) -> None:
     for owner, name, value in (
         (settings, "quality", "draft"),
+        (settings.fracture, "follow_texture", True),
         (settings.results, "one_mesh", True),
         (settings.results, "dust", 1),
         (settings.results, "debris", 1),
