@@ -47,6 +47,7 @@ def bake(engine: str, frames: int) -> Floats:
     make_scene()
     scene, began, reached = bpy.context.scene, time.process_time(), dict[int, float]()
     scene.tumbledown.engine, scene.frame_end = engine, FRAMES + 1
+    scene.tumbledown.pre_roll = False  # or Bullet's first frame would be timed with twelve more
     work = fracture_scene(scene, [])
     # Bullet counts the frame at rest too.
     count, at_rest = (FRAMES + 1, 1) if engine == "bullet" else (FRAMES, 0)

@@ -51,14 +51,14 @@ def field_forces(
                 push = _law(
                     field, (strength * share)[:, None], reach, _at(frame, field.axis), speed
                 )
-            slowing = share * flow
+            slowing: Floats = share * flow
             if field.kind == "texture":  # which alone is not divided by the frame rate
                 push, slowing = push * rate, 0 * share
             elif field.kind == "drag":
                 linear = min(float(damping), _MOST_DRAG)
                 slowing = share * (min(float(strength), _MOST_DRAG) * length(speed) + linear)
             elif field.kind == "harmonic":
-                slowing = (share > 0) * 2 * damping * np.sqrt(abs(strength))
+                slowing = np.where(share > 0, 2 * damping * np.sqrt(abs(strength)), 0.0)
             elif field.kind == "vortex" and field.shape != "point":
                 slowing = slowing + (share > 0)
             for axis in range(3):
