@@ -32,6 +32,8 @@ from .families import Options
 
 HEIGHT, DENSITY = 3.0, 1900.0  # m and kg/m3
 SIZES, ANGLES = (0.27, 0.135), (20.0, 35.0)  # m and degrees
+HELD_OUT = (25.0, 0.19), (30.0, 0.19), (40.0, 0.19)  # degrees and m: no calibration has seen these
+_HEAPS, _FIRST_SEED = {0.27: 5, 0.19: 3, 0.135: 2}, 10  # the calibration had lower seeds
 PRESTWOOD_KN, PRESTWOOD_SIZES = 228.0, (0.15, 0.1)
 _LOOSE_VOLUME = 0.9  # that worn pieces fill in a heap, over their own
 _FALLING = 2.4  # s in which strewn pieces come to rest
@@ -162,13 +164,14 @@ def critical_height(bank: Bank) -> float:
     return (low + high) / 2
 
 
-def repose(bank: Bank, seconds: float = 6.0) -> float:
+def repose(bank: Bank) -> float:
     """The slope that is left once a wall has slowly drawn back, over the angle of friction.
 
-    It is fitted through the outermost pieces, between a fifth and four fifths of the height.
+    It is fitted through the outermost pieces, between a fifth and four fifths of the height. For
+    strewn pieces that is the angle of repose. In a bank that was cut, it includes the slip's scarp.
     """
     reach = HEIGHT * (1 + 1 / np.tan(bank.phi)) / 2
-    model, frames = bank.behind_wall(reach, -reach, seconds)
+    model, frames = bank.behind_wall(reach, -reach, 6.0)
     places = frames[-1].position[: len(model.structure)] + model.structure.origin
     x, _, z = places[~model.groups.support].T
     levels = HEIGHT * np.linspace(0.2, 0.8, 13)
@@ -199,8 +202,17 @@ def _rows(options: Options) -> Iterator[dict[str, Any]]:
             "rough": wall_thrust(bank, roughness=2 / 3),
             "passive": wall_thrust(bank, passive=True),
             "cut": critical_height(bank),
-            "repose": repose(bank),
+            "slipped": repose(bank),
         }
+
+
+def _heaps(options: Options) -> Iterator[dict[str, Any]]:
+    """A heap is chaotic, and the more so the fewer pieces it has. So each is strewn repeatedly."""
+    for degrees, size in (*product(ANGLES, SIZES), *HELD_OUT):
+        bank = Bank(degrees, size / options.fineness, step_factor=options.step_factor)
+        seeds = range(_FIRST_SEED, _FIRST_SEED + _HEAPS[size])
+        ratios = [repose(replace(bank, seed=seed)) for seed in seeds]
+        yield {"degrees": degrees, "size": bank.size, "repose": ratios}
 
 
 def run(options: Options, plot: Path | None) -> dict[str, Any]:
@@ -214,16 +226,21 @@ def run(options: Options, plot: Path | None) -> dict[str, Any]:
         measured = Line("Measured peak", mm[[0, -1]], np.full(2, PRESTWOOD_KN))
         drawn = Plot("Prestwood bridge", [*series, measured], "sinking (mm)", "load (kN)")
         save_plots([drawn], plot)
-    return {"family": "soil", "banks": rows, "prestwood": bridges}
+    return {"family": "soil", "banks": rows, "heaps": list(_heaps(options)), "prestwood": bridges}
 
 
 def lines(report: dict[str, Any]) -> list[str]:
-    checks = ("active", "rough", "passive", "cut", "repose")
+    checks = ("active", "rough", "passive", "cut", "slipped")
     text = [f"{'Over the closed form':46}" + "".join(f"{check:>9}" for check in checks)]
     for row in report["banks"]:
         name = f"{row['degrees']:g} degrees, pieces of {row['size']:g} m"
         name += ", turned" * bool(row["turn_degrees"]) + ", off the toe" * bool(row["lift"])
         text.append(f"{name:46}" + "".join(f"{row[check]:9.2f}" for check in checks))
+    text += [
+        f"Angle of repose, {row['degrees']:g} degrees, pieces of {row['size']:g} m: "
+        f"{np.mean(row['repose']):.2f}, from {min(row['repose']):.2f} to {max(row['repose']):.2f}"
+        for row in report["heaps"]
+    ]
     return text + [
         f"Prestwood bridge, pieces of {row['size']:g} m: {row['peak_kn']:.0f} kN at "
         f"{row['at_mm']:.0f} mm; measured {PRESTWOOD_KN:g} kN: "

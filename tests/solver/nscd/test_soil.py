@@ -80,6 +80,46 @@ def test_a_cut_falls_near_its_critical_height():
 
 
 @pytest.mark.long
+@pytest.mark.parametrize("degrees", soil.ANGLES)
+def test_strewn_pieces_heap_up_at_their_angle_of_friction(degrees):
+    ratios = [soil.repose(soil.Bank(degrees, 0.19, seed=seed)) for seed in range(3)]
+    assert np.mean(ratios) == approx(1, abs=0.15)
+
+
+def rolled(degrees, **material):
+    """The frames of a drum with a radius of 0.2 m and a friction of 0.6, on a slope."""
+    parts, rim = tumbledown.Assembly(), (np.arange(40) + 0.5) * np.pi / 20
+    parts.prism("drum", 0.2 * np.c_[np.sin(rim), np.cos(rim[0]) - np.cos(rim)], 0, 1, axis="y")
+    engine = engine_of(
+        parts._structure(),
+        frame=0.1,
+        material="drum",
+        materials={"drum": {"friction": 0.6} | material},
+        joint=[{"between": ["default", "ground"], "joints": "dry"}],
+        search=TIGHT,
+        event=[{"kind": "tilt", "degrees": degrees, "over_s": 0.1}],
+    )
+    return frames_of(engine, 1.5)
+
+
+def test_a_loose_piece_rolls_only_down_a_slope_that_is_steeper_than_its_lever():
+    """The lever is 0.35 of the radius, or 19 degrees. The drum's facets add up to 4.5 degrees."""
+    stone, gentle = rolled(14, base="concrete"), rolled(14, base="loose-rubble")
+    steep = rolled(28, base="loose-rubble")
+    travel = [frames[-1].position[0, 0] - frames[0].position[0, 0] for frames in (stone, gentle)]
+    assert travel[0] > 1
+    assert 0.2 * np.radians(15) < travel[1] < 0.3
+    assert gentle[-1].measures["kinetic_j"] < 1e-3
+    spent = steep[-1].measures
+    assert spent["kinetic_j"] > 20
+    kinds = "kinetic", "potential", "elastic", "friction", "shock", "damping", "integrator"
+    assert sum(spent[f"{kind}_j"] for kind in kinds) == approx(spent["input_j"], rel=0.01)
+    weight = 1700 * np.pi * 0.2**2 * G * np.cos(np.radians(28))
+    path = steep[-1].position[0, 0] - steep[0].position[0, 0] - 0.2 * np.radians(15)
+    assert spent["friction_j"] == approx(0.35 * weight * path, rel=0.2)
+
+
+@pytest.mark.long
 def test_prestwood_bridge_carries_its_measured_load():
     assert soil.bridge_curve({"push_m": 0.05})[1].max() == approx(228, rel=0.2)
 
