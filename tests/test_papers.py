@@ -12,7 +12,7 @@ from pytest import approx
 from helpers import ROOT
 from tumbledown.presets.high_rise import high_rise
 from tumbledown.validation import papers
-from tumbledown.validation.findings import cases, roman_cases, table, tower_cases
+from tumbledown.validation.findings import bulge, cases, roman_cases, table, tower_cases, wall_cases
 from tumbledown.validation.findings.roman_measures import zones
 from tumbledown.validation.findings.roman_rows import bracket
 
@@ -96,3 +96,9 @@ def test_one_case_is_run_by_itself_and_the_other_rows_stay(tmp_path):
     assert text.endswith("\nbelow\n")
     assert "Not run: `arena" not in text
     assert "C10, hinged" in text
+
+
+def test_the_walls_scenarios_use_the_loss_that_the_sites_bulge_gives():
+    assert bulge.calibrated_loss(OUTCOMES["bulge-site"]) == approx(1 - wall_cases.CALIBRATED)
+    came_to_rest_again = {"steps": [[0.8, 0.003, True], [0.6, 0.1, False], [0.4, 0.2, True]]}
+    assert bulge.calibrated_loss(came_to_rest_again) == approx(0.2)

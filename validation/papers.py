@@ -11,6 +11,7 @@ from pathlib import Path
 import tumbledown
 from tumbledown.results.run import open_run
 from tumbledown.validation.findings import (
+    bulge,
     cases,
     roman_cases,
     roman_rows,
@@ -22,7 +23,10 @@ from tumbledown.validation.findings import (
 from tumbledown.validation.findings.pictures import picture
 from tumbledown.validation.findings.table import picture_name, table, with_table
 
-CASES = {case.name: case for case in (*tower_cases.CASES, *roman_cases.CASES, *wall_cases.CASES)}
+CASES = {
+    case.name: case
+    for case in (*tower_cases.CASES, *roman_cases.CASES, *wall_cases.CASES, *bulge.CASES)
+}
 STUDIES = {
     "The high-rise": tower_rows.FINDINGS,
     "The aqueduct of Arles": roman_rows.AQUEDUCT,
@@ -56,6 +60,9 @@ def run_case(case: cases.Case, commit: str, options: argparse.Namespace) -> None
             drawn = picture(run, case.drawn_at_s, case.seen_from, cut_open=case.cut_open)
             drawn.save(pictures / picture_name(case.name), optimize=True)
     cases.write_outcome(options.outcomes, case.name, outcome)
+    if case in bulge.CASES:
+        outcomes = cases.read_outcomes(options.outcomes)
+        bulge.draw(outcomes, options.page.parent / "pictures" / "bulge.png")
     print(f"{case.name}: {outcome['verdict']}", flush=True)
 
 

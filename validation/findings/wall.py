@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..great_wall import REPAIRS
+from . import bulge
 from .cases import Outcome
 from .table import Finding, Ours, listed
 from .wall_cases import BULLETS_LEANS, CALIBRATED, LADDERS, LEANS, SIZES, rung
@@ -144,11 +145,11 @@ def _pace(*outcomes: Outcome) -> Ours:
 
 
 def _worst(*outcomes: Outcome) -> Ours:
-    stone, steps, bulge = (outcome["fallen_mass_fraction"] for outcome in outcomes)
+    stone, steps, bulged = (outcome["fallen_mass_fraction"] for outcome in outcomes)
     return Ours(
         f"Of the mass, {stone:.0%} falls in the stone collapse, {steps:.0%} with the steps and "
-        f"{bulge:.0%} with the bulge.",
-        steps > max(stone, bulge),
+        f"{bulged:.0%} with the bulge.",
+        steps > max(stone, bulged),
     )
 
 
@@ -192,7 +193,7 @@ _SCENARIOS: dict[str, tuple[str, str, Test]] = {  # the topic, the paper's findi
 _LEAN = "a leaning battlement", "slides up to 11°, and falls from 12°"
 FINDINGS = [
     _finding("the mortar in shear", "0.36 MPa, and a friction of 0.86", _shear, "shear-test"),
-    Finding("a bulge at rest", "0.391 m, and 0.383 m on site", (), lambda: Ours("See below.")),
+    *bulge.FINDINGS,
     _collapse("settlement"),
     _finding(
         "settlement of a short wall",
