@@ -75,7 +75,7 @@ def _grown(*outcomes: Outcome) -> Ours:
     return Ours(
         f"A straight facing rests at up to {1e3 * largest[0]:.1f} mm, and "
         f"{_giving_way(outcomes[0])}. Where only a patch is wet, it rests at up to "
-        f"{1e3 * max(largest[1:]):.1f} mm. [By hand](#the-bulge), 0.23 m is the most.",
+        f"{1e3 * max(largest[1:]):.1f} mm. [By hand](#the-bulge), a long one ends at 0.23 m.",
         bool(max(largest) > 0.85 * SITE_M),
     )
 
