@@ -48,7 +48,7 @@ class TUMBLEDOWN_PT_main(InSidebar, bpy.types.Panel):
         if settings.built is None:
             return
         row = layout.row(align=True)
-        for name in ("update", "clear"):
+        for name in ("bake", "update", "clear"):
             row.operator(f"tumbledown.{name}")
         if "summary" in settings.built:
             _draw_summary(layout.box(), context, settings.built)
@@ -59,6 +59,10 @@ def _draw_summary(layout: Any, context: Any, built: Any) -> None:
     mass = summary["mass_kg"]
     counts = [(name, f"{summary[key]:,}") for key, name in _COUNTS.items() if key in summary]
     rows(layout, [*counts, ("Mass", f"{mass / 1000:,.1f} t" if mass >= 1000 else f"{mass:.3g} kg")])
+    is_shot = context.scene.tumbledown.search.pattern in FRACTURES
+    if is_shot:  # what Fracture read from the names, which may not be the Material above
+        used = dict.fromkeys(group["material"] for group in summary["groups"] if group["elements"])
+        paragraph(layout, context, f"Made of {', '.join(used)}", "MATERIAL")
     column = layout.column(align=True)
     column.enabled = not built.get("hidden")
     for which, text in (
@@ -66,7 +70,10 @@ def _draw_summary(layout: Any, context: Any, built: Any) -> None:
         ("untouched", "Touching nothing"),
         ("unsupported", "With no support"),
     ):
-        row, count = column.row(), len(built["sets"][which])
+        count = len(built["sets"][which])
+        if is_shot and not count:
+            continue
+        row = column.row()
         row.enabled, row.alert = count > 0, count > 0 and which != "supports"
         button = row.operator(
             "tumbledown.select", text=f"{text}: {count:,}", icon="RESTRICT_SELECT_OFF"
@@ -82,11 +89,14 @@ def _draw_summary(layout: Any, context: Any, built: Any) -> None:
             icon="EMPTY_AXIS",
         )
     warnings = summary["warnings"]
-    if context.scene.tumbledown.search.pattern in FRACTURES:
+    if is_shot:
         # A shot is judged by eye, and doubts about its forces would push Bake out of sight.
         warnings = [text for text in warnings if text not in built.get("run_warnings", "")]
+        warnings = [text for text in warnings if text not in summary.get("engine_warnings", ())]
+        warnings = [text for text in warnings if "overstressed inside" not in text]
         if count := len(summary["warnings"]) - len(warnings):
-            paragraph(layout, context, f"The text 'Tumbledown warnings' has {count} on this run.")
+            note = f"Notes on accuracy: {count}, in the text 'Tumbledown warnings'."
+            paragraph(layout, context, note)
     for warning in warnings[:_MOST_WARNINGS]:
         paragraph(layout, context, warning, "ERROR")
     if (more := len(warnings) - _MOST_WARNINGS) > 0:

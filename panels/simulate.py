@@ -26,7 +26,7 @@ class TUMBLEDOWN_PT_simulate(Step, bpy.types.Panel):
         row.scale_y = 1.6
         row.operator("tumbledown.bake", icon="PHYSICS")
         if settings.built is None:
-            return paragraph(layout, context, "Build constraints first.")
+            return paragraph(layout, context, "Click Fracture or Build constraints first.")
         world = context.scene.rigidbody_world
         if is_stale(context.scene):
             paragraph(layout, context, "Settings have changed. Click Update, or Bake.", "ERROR")
