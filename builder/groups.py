@@ -12,10 +12,11 @@ from ..model.arrays import Floats, Ints, Texts
 from ..model.entries import Group
 from ..model.errors import InputError
 from ..model.events import Move
+from ..model.fracture import FRACTURES
 from ..model.joints import KINDS, Bodies
 from ..model.model import Groups
 from ..model.scenario import Scenario
-from ..model.selectors import select
+from ..model.selectors import select, select_present
 from ..model.structure import uncut_name
 from .ground import footings
 
@@ -34,7 +35,10 @@ def assign_groups(labels: dict[str, Texts], bodies: Bodies, scenario: Scenario) 
     """Put each element in the first group that matches it, with a row for each guessed material."""
     groups, of_element = list(scenario.group), np.full(len(labels["name"]), -1)
     for number, group in reversed(list(enumerate(groups))):
-        of_element[select(labels, group.match, f"Group '{group_name(group)}'")] = number
+        if scenario.search.pattern in FRACTURES:  # its guesses outlast the objects that they name
+            of_element[select_present(labels, group.match)] = number
+        else:
+            of_element[select(labels, group.match, f"Group '{group_name(group)}'")] = number
     guesses = _guesses(labels, bodies, groups, of_element) if scenario.ifc_materials else {}
     derived: dict[tuple[int, Guess], int] = {}
     for element, guess in guesses.items():

@@ -147,7 +147,8 @@ class Model(Survey):
     @property
     def is_disturbed(self) -> bool:
         """Whether an event, a moving collider or a force field acts on it."""
-        return bool(self.scenario.event or self.surroundings.moving or self.surroundings.fields)
+        around = self.surroundings
+        return bool(self.scenario.event or around.moving or around.fields or around.acts_in_world)
 
     @property
     def events_end(self) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from fnmatch import translate
 
 import numpy as np
@@ -25,6 +26,15 @@ def select(labels: dict[str, Texts], selectors: Sequence[str], purpose: str) -> 
         chosen |= _matching(
             labels, [("name", selector)] if named else _conditions(selector), selector, purpose
         )
+    return chosen
+
+
+def select_present(labels: dict[str, Texts], selectors: Sequence[str]) -> Bools:
+    """As `select`, but it passes over the selectors that match nothing."""
+    chosen = np.zeros(len(labels["name"]), bool)
+    for selector in selectors:
+        with suppress(InputError):
+            chosen |= select(labels, [selector], "")
     return chosen
 
 

@@ -95,6 +95,7 @@ class Surroundings:
     frame_seconds: float = 1.0  # between two rows of a path
     unit: float = 1.0  # m in the scene's unit of length
     frame_rate: float = 24.0  # Blender divides a field's strength by it
+    acts_in_world: bool = False  # whether colliders or fields act that Bullet takes from the scene
 
     @property
     def moving(self) -> list[Obstacle]:

@@ -39,6 +39,7 @@ from ..model.progress import Work
 from ..model.scenario import Scenario
 from ..model.selectors import select
 from ..model.structure import Structure
+from ..solver.bullet.time_step import find_loading
 from ..solver.statics.elastic_supports import elastic_forces
 from ..solver.statics.stiffness import joint_stiffness
 from .engines import can
@@ -127,16 +128,20 @@ def join(surveyed: Survey, scenario: Scenario) -> Model:
     groups = replace(groups, assumed=by_mass([*groups.assumed, *guesses]))
     load, loading = combine_loads(surveyed, bodies.volume * groups.density + carried, scenario)
     load = load + loading.dead_factor * carried
+    mass = loading.dead_factor * bodies.volume * groups.density + load
 
     def weigh(joints: Joints) -> Floats:
         stiffness = joint_stiffness(bodies, joints, groups.young, groups.support)
-        mass = loading.dead_factor * bodies.volume * groups.density + load
         return elastic_forces(bodies, joints, stiffness, mass, standing & ~groups.support, springs)
 
     joints = make_joints(surveyed, groups, scenario, weigh)
     notes: list[str] = []
     if is_fractured(scenario) and scenario.fracture.stands and len(joints):
         propped, notes = props_for(joints, weigh(joints))
+        if not can(scenario.engine).forces:  # it shares loads by mass, and must stand that way
+            down, room = np.array([0, 0, -1.0]), np.ones(len(joints))
+            by_weight = find_loading(bodies, mass, joints, groups.support, standing, down, room)
+            propped = np.maximum(propped, props_for(joints, by_weight.forces[..., 0])[0])
         if (propped > 1).any():
             joints = make_joints(surveyed, groups, scenario, weigh, propped=propped)
     if scenario.search.pattern == "courses" and len(joints):

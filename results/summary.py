@@ -7,8 +7,10 @@ import numpy as np
 
 from ..materials.capacity import clauses
 from ..model.errors import listing
+from ..model.fracture import FRACTURES
 from ..model.joints import GROUND
 from ..model.model import Model
+from ..model.selectors import select_present
 from .guesses import guess_warnings, guessed
 from .thrust import survey_figures, survey_warnings
 
@@ -85,9 +87,19 @@ def _warnings(model: Model) -> list[str]:
             f"No path leads to a support from {listing(floating.tolist())}, which will fall. Mark "
             "supports, raise the search distance, or check which axis is up."
         )
-    if len(structure) == 1 and not model.scenario.search.element_size_m:
+    if model.scenario.search.pattern in FRACTURES:
+        warnings += _shot_warnings(model)
+    elif len(structure) == 1 and not model.scenario.search.element_size_m:
         warnings.append("One unbroken element cannot crack. Click Prepare, or give --element-size.")
     return warnings
+
+
+def _shot_warnings(model: Model) -> Iterator[str]:
+    labels, named = model.structure.labels, [one for g in model.scenario.group for one in g.match]
+    if idle := [one for one in named if not select_present(labels, [one]).any()]:
+        yield f"No piece matches {listing(idle)}. Correct that group, or remove it."
+    if len(model.structure) == 1:
+        yield "It stays in one piece, as metal does. To break it, give its group a pattern."
 
 
 def _doubtful_units(model: Model) -> Iterator[str]:

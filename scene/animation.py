@@ -33,7 +33,8 @@ def moves(item: Any, seen: frozenset[Any] = frozenset()) -> bool:
         return False
     if item.animation_data and (
         item.animation_data.nla_tracks
-        or any(curve.data_path.startswith(_MOTION) for curve in (*fcurves(item), *_timed(item)))
+        or any(curve.data_path.startswith(_MOTION) and _varies(curve) for curve in fcurves(item))
+        or any(curve.data_path.startswith(_MOTION) for curve in _timed(item))
     ):
         return True
     if item.rigid_body:
@@ -74,6 +75,15 @@ def instanced_by(item: Any) -> list[Any]:
     """The objects of the collection that it shows, and of those that they show."""
     inner = objects_in(item.instance_collection) if item.instance_type == "COLLECTION" else []
     return [*inner, *(deeper for one in inner for deeper in instanced_by(one))]
+
+
+def _varies(curve: Any) -> bool:
+    """Automatic keying leaves single keys on objects that stay where they are."""
+    if curve.modifiers or not (keys := curve.keyframe_points):
+        return bool(curve.modifiers or curve.sampled_points)
+    return any(
+        at.y != keys[0].co.y for key in keys for at in (key.co, key.handle_left, key.handle_right)
+    )
 
 
 def _timed(block: Any) -> list[Any]:

@@ -1,14 +1,10 @@
 """Guessing what an artist's meshes are made of, from the names of their materials and objects."""
 
-from contextlib import suppress
 from glob import escape
-
-import numpy as np
 
 from ...materials.families import family_of
 from ...model.entries import Group
-from ...model.errors import InputError
-from ...model.selectors import select
+from ...model.selectors import select_present
 from ...model.structure import Structure
 
 # A family and its material. A mesh with faces of several is made of the first: a brick wall may
@@ -48,10 +44,7 @@ def guess_groups(structure: Structure, given: tuple[Group, ...]) -> list[Group]:
     """Groups to put after the `given` ones. An IFC element has its own guess, but for its glass,
     which would else be only a weight."""
     labels, named = structure.labels, {selector for group in given for selector in group.match}
-    is_open = np.ones(len(structure), bool)
-    for selector in named:
-        with suppress(InputError):
-            is_open &= ~select(labels, [selector], "")
+    is_open = ~select_present(labels, list(named))
     by_material: dict[str, dict[str, None]] = {}
     by_name: dict[str, dict[str, None]] = {}
     for element, slots in enumerate(labels["material"]):

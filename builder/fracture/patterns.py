@@ -1,6 +1,5 @@
 """Which pattern each element breaks in."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +7,10 @@ import numpy as np
 from ...materials.families import family_of
 from ...model.arrays import Texts, texts
 from ...model.entries import Group
-from ...model.errors import InputError
 from ...model.fracture import FRACTURES
 from ...model.joints import Bodies
 from ...model.model import Groups, Material
 from ...model.scenario import Scenario
-from ...model.selectors import select
 from ...model.structure import Structure
 from ..groups import assign_groups, group_name
 
@@ -57,12 +54,7 @@ def patterns_of(groups: Groups, scenario: Scenario) -> Texts:
 
 def groups_before_cut(structure: Structure, bodies: Bodies, scenario: Scenario) -> Groups:
     """What names pieces, which do not exist yet, is passed over."""
-    groups = []
-    for group in scenario.group:
-        with suppress(InputError):
-            select(structure.labels, group.match, "")
-            groups.append(group)
-    whole = replace(scenario, group=tuple(groups), supports=(), event=())
+    whole = replace(scenario, supports=(), event=())
     return assign_groups(structure.labels, bodies, whole)
 
 

@@ -16,6 +16,7 @@ from ...model.progress import Work
 from ...results.verdict import Rest
 from ...scene.build.install import note_summary
 from ...scene.build.record import BuildRecord
+from ...scene.elements.surroundings import has_actors
 from ...scene.files import save_copy
 from ...scene.playback.clock import retime
 from ...scene.playback.keeping import remove_playback
@@ -49,6 +50,7 @@ def bake_scene(scene: Any, *, may_ask: bool = False, selected: Sequence[Any] = (
 def _bake(scene: Any, may_ask: bool, selected: Sequence[Any]) -> Work[str]:
     scenario = read_settings(scene)
     notes: list[str] = []
+    may_ask &= not is_fractured(scenario)  # a shot is judged by eye
     if not can(scenario.engine).needs_blender:
         from ..compiling import start_compiled  # which imports numba
 
@@ -80,7 +82,10 @@ def _bake(scene: Any, may_ask: bool, selected: Sequence[Any]) -> Work[str]:
                 return f"Not baked yet. {new[0]} To go on with Bullet, click Bake again."
         folder = result_folder(scene)
         remove_playback(scene)
-        yield from _simulate(built := last_build(scene), scenario.seconds or 0, folder)
+        built = last_build(scene)  # whose records hold no colliders and no fields
+        around = replace(built.model.surroundings, acts_in_world=has_actors(scene))
+        built = replace(built, model=replace(built.model, surroundings=around))
+        yield from _simulate(built, scenario.seconds or 0, folder)
         note_result(scene, folder)
         note_bake(scene, folder)
         if wants_playback(scene):

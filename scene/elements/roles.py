@@ -26,6 +26,7 @@ class Cast(NamedTuple):
 
 _CHOSEN = "you chose this"
 _STRUCTURE = Cast("structure", "it is a still mesh")
+_GROUND = Cast(GROUND, "it is a floor or a terrain")
 _PROP = Cast("collider", "it is named as a prop")
 _PASSIVE = Cast("collider", "it is a rigid body")
 _TOUCHING = Cast("ignored", "it was not selected, and touches the structure")
@@ -78,6 +79,10 @@ def cast_roles(
         item in picked for item in (*still, *solid) if _is_free(roles.get(item))
     )
     roles |= {item: _STRUCTURE for item in still if item in picked or not is_narrowed}
+    if all(
+        item in still and item not in picked and layout.is_level(item) for item in _structure(roles)
+    ):
+        roles |= dict.fromkeys(_structure(roles), _GROUND)  # and all that stands on it moves
     _find_fittings(mentions, layout, roles, still)
     _find_props(mentions, layout, roles, still)
     _cast_the_rest(mentions, layout, roles, [item for item in still if item not in roles])
@@ -145,7 +150,7 @@ def _find_ground(
         is_sheet = layout.is_sheet(item) and LABEL_PROPERTIES["id"] not in item
         may_be = is_sheet or item in chosen or not mentions.is_element(item)
         if may_be and layout.is_ground(item, is_likely=is_likely):
-            roles[item] = Cast(GROUND, "it is a floor or a terrain")
+            roles[item] = _GROUND
 
 
 def _structure(roles: dict[Any, Cast]) -> list[Any]:

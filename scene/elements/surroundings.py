@@ -23,11 +23,11 @@ from ...model.progress import Work
 from ...model.structure import Mesh
 from ...model.surroundings import Obstacle, Surroundings
 from ..animation import deforms, fcurves, moves
-from ..keys import BODY, is_made, metres_per_unit, objects_in
+from ..keys import BODY, SCENERY, is_made, metres_per_unit, objects_in
 from ..timeline import frame_period
 from .fields import FieldReader
 from .read import Choice, evaluated_meshes, mesh_arrays
-from .roles import is_animated
+from .roles import has_shape, is_animated
 
 MOST_MESHES = 300  # that collide: the nearest are taken
 _REACH = 3  # times the structure's height, beyond which a still collider is out of debris' reach
@@ -119,9 +119,20 @@ def read_surroundings(scene: Any, choice: Choice, model: Model, *, in_world: boo
         frame_period(scene),
         metres_per_unit(scene),
         scene.render.fps,
+        in_world and has_actors(scene),
     )
     owners, follows = [row[1] for row in found], [row[2] for row in found]
     return Scenery(surroundings, owners, follows, warnings + fields.warnings)
+
+
+def has_actors(scene: Any) -> bool:
+    """Whether any of the user's objects may hit or push a structure."""
+    return any(
+        (item.field and item.field.type != "NONE")
+        or (has_shape(item) and item.tumbledown_role in ("auto", "collider") and is_animated(item))
+        for item in scene.objects
+        if not is_made(item) and SCENERY not in item
+    )
 
 
 def ground_only(model: Model) -> Scenery:

@@ -14,7 +14,7 @@ from ...model.model import Material
 from ...model.repairs import Crack
 from ...model.scenario import FORMAT, Scenario
 from ...model.schema import Unstated, from_table, to_table
-from ..keys import metres_per_unit
+from ..keys import ZONE, metres_per_unit
 from .bindings import bindings, nested, split_selectors
 from .cracks import draw_crack, drawn_cracks, read_crack
 
@@ -51,16 +51,25 @@ def _read(scene: Any, group: Any, kind: Any) -> dict[str, Any]:
 
 def _marked(scene: Any, event: Any) -> dict[str, Any]:
     """The keys that an event takes from its object in the viewport."""
-    if (item := event.marker) is None or event.kind not in ("strike", "blast"):
+    if (item := event.marker) is None:
         return {}
-    if item.name not in scene.objects:
-        raise InputError(f"The {event.kind}'s object '{item.name}' is gone. Remove that event.")
+    is_placed = event.kind in ("strike", "blast")
+    if item.name not in scene.objects and (is_placed or _was_its_last_zone(scene, event)):
+        raise InputError(f"The event's object '{item.name}' is gone. Remove that event.")
+    if not is_placed:
+        return {}
     matrix = item.matrix_world if item.parent or item.constraints else item.matrix_basis
     point = [round(metres_per_unit(scene) * x, 5) for x in matrix.translation]
     if event.kind == "blast":
         return {"point_m": point}
     velocity = event.speed * matrix.col[2].xyz.normalized()
     return {"from_m": point, "velocity_m_s": [round(x, 5) + 0 for x in velocity]}
+
+
+def _was_its_last_zone(scene: Any, event: Any) -> bool:
+    """A zone shares its tag with its copies."""
+    tag = event.marker.get(ZONE)
+    return f"tag={tag}" in _selectors(event) and all(one.get(ZONE) != tag for one in scene.objects)
 
 
 def _read_values(group: Any, kind: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from pytest import approx
-from shots import add_sheet, bake, ops, roles, select, summary
+from shots import add_sheet, bake, key, ops, roles, select, summary
 
 from helpers import add_box, add_mesh
 from tumbledown.model.outcome import shot_outcome
@@ -166,3 +166,50 @@ def test_edit_mode_is_named_as_the_reason(scene):
     for operator in (ops.fracture, ops.add_marker, ops.add_focus):
         with pytest.raises(RuntimeError, match="Switch to Object Mode"):
             operator()
+
+
+def test_the_guesses_of_one_click_do_not_stop_the_next(scene):
+    wall, fence = (
+        add_box("Brick wall", (0, 0, 0), (2, 0.3, 1)),
+        add_box("Wood", (0, 3, 0), (2, 3.1, 1)),
+    )
+    cut(scene, wall)
+    ops.clear()
+    cut(scene, fence)
+    assert [g["material"] for g in summary(scene)["groups"] if g["elements"]] == ["timber-c24"]
+    assert any("No piece matches 'Brick wall'" in text for text in summary(scene)["warnings"])
+
+
+def test_keys_that_move_nothing_make_no_collider_and_a_floor_is_not_broken_instead(scene):
+    add_floor()
+    wall = add_box("Wall", (0, 0, 0), (2, 0.3, 1))
+    for frame in (1, 10):
+        wall.keyframe_insert("location", frame=frame)
+    assert guesses(scene, wall) == {"Plane": "ground", "Wall": "structure"}
+    key(wall, "location", {20: (1, 0, 0)})
+    with pytest.raises(RuntimeError, match="are animated"):
+        cut(scene, wall)
+
+
+def test_a_deleted_zone_is_named(scene):
+    add_box("Wall", (0, 0, 0), (2, 0.3, 1))
+    ops.add_marker(kind="remove")
+    scene.collection.objects.unlink(bpy.context.object)
+    with pytest.raises(RuntimeError, match="'Zone' is gone"):
+        cut(scene)
+
+
+def test_a_slab_on_columns_stands_under_bullet_until_it_is_hit(scene):
+    for x, y in np.ndindex(2, 2):
+        add_box("Column", (4.6 * x, 4.6 * y, 0), (4.6 * x + 0.4, 4.6 * y + 0.4, 2))
+    add_box("Slab", (0, 0, 2), (5, 5, 2.2))
+    key(
+        add_box("Ram", (2, 2, 2.3), (3, 3, 3)), "location", {5: (2.5, 2.5, 2.7), 8: (2.5, 2.5, 1.7)}
+    )
+    scene.tumbledown.strength, scene.frame_end = 0.05, 9
+    cut(scene, pieces=24, engine="bullet")
+    result, _ = bake(scene, 9)
+    assert result.summary["joints_broken"] >= 10
+    assert "weight alone" not in result.summary["reason"]
+    bpy.data.objects["Ram"].tumbledown_role = "ignored"
+    assert bake(scene, 9)[0].summary["joints_broken"] == 0
