@@ -7,6 +7,7 @@ import shapely
 
 from ..geometry.boxes import overlapping
 from ..geometry.faces import Faces, combine, measure
+from ..geometry.overlaps import overlaps
 from ..geometry.sections import contacts_from, equivalent_rectangle
 from ..geometry.solids import box
 from ..model.arrays import (
@@ -185,10 +186,9 @@ def _intersections(faces: Faces, a: Ints, b: Ints, frame: Floats) -> Shapes:
     if len(rest := np.flatnonzero(~plain)):
         needed, place = np.unique(np.r_[a[rest], b[rest]], return_inverse=True)
         polygon_a, polygon_b = faces.polygons(needed)[place].reshape(2, -1)
-        polygon[rest] = shapely.intersection(
+        polygon[rest] = overlaps(
             transform_polygons(polygon_a, turn_a[rest], 0 * shift[rest]),
             transform_polygons(polygon_b, turn_b[rest], shift[rest]),
-            grid_size=1e-9,  # without a grid, nearly equal polygons can come out empty
         )
     return polygon
 
