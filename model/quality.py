@@ -21,6 +21,9 @@ class Quality:
     # `normal`, so that shorter steps solve the same equations.
     seat_viscosity_s: float = 0.0
     fibre_trust: float = 0.0  # the share by which a section's forces may change along their tangent
+    # Under this share of its crushing load, a dry joint that is buried or spills keeps to its four
+    # corners. They make it too strong in bending by up to the same share.
+    corner_thrust: float = 0.0
     freezes: bool = False  # the still part of a heap
     # Once over half of the mass has fallen, the verdict is settled. These apply from then on, and
     # before that while loose blocks or soil spill.
@@ -39,6 +42,7 @@ _LARGE = {
         _SMALL["draft"],
         step_s=4e-3,  # at 8 ms, the jolt of a sudden loss may be too weak to bring a building down
         fibre_trust=1.0,
+        corner_thrust=0.2,
         collapse_step_s=0.0105,
         collapse_tolerance=4e-3,
         collapse_fibre_trust=5.0,
@@ -48,6 +52,7 @@ _LARGE = {
         _SMALL["normal"],
         step_s=2e-3,
         fibre_trust=0.3,
+        corner_thrust=0.2,
         collapse_step_s=8e-3,
         collapse_tolerance=2e-3,
         collapse_fibre_trust=2.0,

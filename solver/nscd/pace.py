@@ -29,9 +29,6 @@ _CALM, _CALM_STEP = 0.25, 0.02
 _DROPPED, _SINKING = 0.02, 0.3
 # The shares of the mass on its way down at which a spill begins and ends.
 _SPILL_BEGINS, _SPILL_ENDS = 0.1, 0.02
-# In a spill, a dry joint gets fibres only from this share of its crushing load on. Below that, its
-# corners make it too strong in bending by up to the same share.
-_SPILL_THRUST = 0.2
 
 
 def steps_in(seconds: float, longest: float) -> int:
@@ -77,11 +74,11 @@ class Pace:
             if quality.collapse_step_s:
                 world.shocks.watch()
             if self.is_spilling:
-                world.fibres.keep_to_corners(_SPILL_THRUST)
+                world.fibres.keep_to_corners(everywhere=True)
         elif was_spilling and not applies:
             world.fibres.set_trust(quality.fibre_trust)
             world.shocks.stop()
-            world.fibres.keep_to_corners(None)
+            world.fibres.keep_to_corners(everywhere=False)
             world.tolerance = quality.tolerance
             self._set_step(quality.step_s)
         return applies

@@ -227,21 +227,19 @@ class World:
         integrate_positions(self.contexts, bodies, velocities, self.inverse_masses, self.spent)
 
     def _advance_sections(self) -> None:
-        if courses := self.fibres.courses:
-            step = self.context["step"]
-            courses.weigh(self.sections, self.slots, self.constraints, self.fibres.laws, step)
+        fibres, step = self.fibres, self.context["step"]
+        if fibres.courses:
+            fibres.courses.weigh(self.sections, self.slots, self.constraints, fibres.laws, step)
         spent = np.zeros((len(self.sections) // tuning.SECTIONS_PER_CHUNK + 1, len(ENERGIES)))
-        laws, heavy_share = self.fibres.laws, self.fibres.heavy_share
-        arguments = self.contexts, self.sections, self._arrays(), laws, heavy_share, spent
-        self.pool.run(tuning.SECTION_COST * len(self.sections), advance_sections, *arguments)
+        arguments = self.contexts, self.sections, self._arrays(), fibres.laws, fibres.heavy_shares
+        self.pool.run(tuning.SECTION_COST * len(self.sections), advance_sections, *arguments, spent)
         self.spent += spent.sum(axis=0)
 
     def _promote_joints(self, *, compiling: bool = False) -> None:
         """Turn the joints whose cheap law no longer holds into fibre sections."""
-        watched = self.watched[:0] if compiling else self.watched
+        watched, shares = self.watched[:0] if compiling else self.watched, self.fibres.heavy_shares
         promoted, records = np.empty_like(watched), self._arrays()[:4]  # no fibres yet
-        heavy_share = self.fibres.heavy_share
-        count = find_promotions(self.contexts, self.bodies, watched, records, heavy_share, promoted)
+        count = find_promotions(self.contexts, self.bodies, watched, records, shares, promoted)
         if count or compiling:
             self.fibres.provide(promoted := promoted[:count], self.slots, self.bonds)
             arguments = self.contexts, self.bodies, promoted, self._arrays(), self.fibres.laws

@@ -38,7 +38,7 @@ def advance_sections(
     joints: Ints,
     arrays: tuple[Records, Records, Records, Records, Records, Floats],
     laws: Records,
-    heavy_share: float,
+    heavy_shares: Floats,
     spent_by_chunk: Floats,
 ) -> None:
     """Each chunk of `joints` books its energies in a row of its own."""
@@ -61,7 +61,9 @@ def advance_sections(
             if law.family in (REINFORCED, STEEL):
                 ended = _judge_ductile(section, law, bond, face, shares)
             else:
-                ended = _judge_masonry(context, slot, section, law, bond, face, shares, heavy_share)
+                ended = _judge_masonry(
+                    context, slot, section, law, bond, face, shares, heavy_shares[k]
+                )
             if ended:
                 _lose_teeth(law)
                 if face.crushed and not face.rubble:

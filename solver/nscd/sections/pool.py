@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import shapely
 
-from ....model.arrays import Floats, Ints, items_of, owners, starts
+from ....geometry.solids import area_vectors
+from ....model.arrays import Bools, Floats, Ints, items_of, length, owners, starts, sum_by
 from ....model.joints import COMPRESSION, DRY, SHEAR, Joints
 from ....model.model import Model
 from ....model.quality import quality_of
@@ -46,6 +47,7 @@ _LENGTHS = {
 }
 # The share of a bond's strength in shear up to which no section of the family has a lower one.
 _SURE_SHEAR = {MASONRY: np.inf, REINFORCED: 0.5, STEEL: 0.8}
+_ENCLOSED = 0.9  # of a piece's surface: if joints cover so much, it has no free face
 
 
 class SectionPool:
@@ -63,7 +65,9 @@ class SectionPool:
         self.faces, self.has_packs = np.zeros(len(joints), FACE), np.zeros(len(joints), bool)
         self.faces["lag"] = self.dry_lag
         self.fits_corners = _fits_corners(joints) | joints.in_soil
-        self.heavy_share = tuning.CRUSHING_THRUST  # of its crushing load: a dry joint needs fibres
+        self.corner_thrust, self.is_buried = quality_of(model).corner_thrust, _is_buried(model)
+        # The share of its crushing load from which each joint needs fibres, if it is dry and opens.
+        self.heavy_shares = np.full(len(joints), tuning.CRUSHING_THRUST)
         self.packed: dict[tuple[bool, bytes], _Packed] = {}
         walls = model.joints.sections.walls
         self.courses = Courses(walls) if walls and (walls.course >= 0).any() else None
@@ -79,7 +83,7 @@ class SectionPool:
         faces["stress"] = 1 / np.column_stack([joints.contacts.area, joints.contacts.moduli[:, :2]])
         faces["crushing"] = joints.unloaded[:, COMPRESSION]
         faces["slight"] = slight_forces(self.model.mass, joints.pairs)
-        faces["fits_corners"] = self.fits_corners
+        self.keep_to_corners(everywhere=False)
         bonds["law"][has_fibres], bonds["rupture"][has_fibres] = list(LAWS).index("plastic"), np.inf
 
         sure = np.select([family == key for key in _SURE_SHEAR], list(_SURE_SHEAR.values()), 1)
@@ -137,13 +141,11 @@ class SectionPool:
         sections["reach"][joints] = reach
         sections["stiffness"][joints] = self.stiffness[joints][:, [0, 1, 5]]
 
-    def keep_to_corners(self, thrust_share: float | None) -> None:
-        """Let four corners stand for any dry joint under this share of its crushing load.
-
-        With None they again stand only for what they describe closely.
-        """
-        self.heavy_share = thrust_share or tuning.CRUSHING_THRUST
-        self.faces["fits_corners"] = self.fits_corners | bool(thrust_share)
+    def keep_to_corners(self, *, everywhere: bool) -> None:
+        """Apply the quality's `corner_thrust` to all dry joints, or only to the buried ones."""
+        is_spared = (self.is_buried | everywhere) & (self.corner_thrust > 0)
+        self.heavy_shares[:] = np.where(is_spared, self.corner_thrust, tuning.CRUSHING_THRUST)
+        self.faces["fits_corners"] = self.fits_corners | is_spared
 
     def set_trust(self, trust: float) -> None:
         """See `constraints/fibre.py`."""
@@ -204,3 +206,17 @@ def _fits_corners(joints: Joints) -> Floats:
         corners = shapely.convex_hull(shapely.linestrings(corners_of(joints)[rows, :, :2]))
         fits[rows] = shapely.area(corners) > tuning.CORNERS_FIT * shapely.area(hulls)
     return fits
+
+
+def _is_buried(model: Model) -> Bools:
+    """The joints between pieces that have no free face, or between such a piece and a support.
+
+    The mass around such a joint carries a moment by its other joints, so its own hardly counts.
+    """
+    structure, pairs = model.structure, model.joints.pairs
+    areas = length(area_vectors(structure.vertices, structure.triangles))
+    surface = np.append(sum_by(owners(structure.triangle_start), areas, len(structure)), 0)
+    joined = np.repeat(model.joints.contacts.area, 2)
+    covered = sum_by(pairs.ravel() % len(surface), joined, len(surface))  # GROUND is -1
+    is_enclosed = (covered >= _ENCLOSED * surface) | np.append(model.groups.support, True)
+    return np.asarray(is_enclosed[pairs].all(axis=1))

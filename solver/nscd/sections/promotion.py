@@ -18,12 +18,12 @@ def find_promotions(
     bodies: Records,
     watched: Ints,
     arrays: tuple[Records, Records, Records, Records],
-    heavy_share: float,
+    heavy_shares: Floats,
     promoted: Ints,
 ) -> int:
     """List those of the `watched` joints that need fibres, and return how many there are.
 
-    `heavy_share` is `SectionPool.heavy_share`.
+    `heavy_shares` are those of the `SectionPool`.
     """
     slots, constraints, bonds, faces = arrays
     h, count = contexts[0].step, 0
@@ -34,7 +34,7 @@ def find_promotions(
                 bonds[k].mode >= 0 or _is_nonlinear(face, constraints[k].impulse, h)
             )
         elif slot.state == SEAT and slot.kind == SEAT_KIND and not face.crushed:
-            is_due = _needs_outline(face, constraints[k], h, heavy_share)
+            is_due = _needs_outline(face, constraints[k], h, heavy_shares[k])
             if is_due:
                 _, about_u, about_v = _pose(bodies, slot, constraints[k])
                 is_due = max(abs(about_u), abs(about_v)) < tuning.FIBRE_TILT / 2

@@ -123,6 +123,19 @@ def test_what_is_no_spill_keeps_its_short_steps(keys):
     assert spill(**keys)[2] == [20] * 16
 
 
+@pytest.mark.parametrize(
+    ("level", "wythes", "spared"), [("normal", 3, 2), ("normal", 2, 0), ("exact", 3, 0)]
+)
+def test_only_joints_that_are_buried_keep_to_their_corners(level, wythes, spared):
+    """In three wythes, the middle cube of the lower two courses has no free face."""
+    places = np.argwhere(np.ones((3, wythes, 3))) / 2
+    engine = engine_of([box(p, p + 0.5) for p in places], joints="dry", quality=level)
+    is_spared = engine.world.fibres.heavy_shares > 0.02
+    assert is_spared.sum() == spared
+    heights = engine.model.joints.anchor[is_spared, 2] + engine.model.structure.origin[2]
+    assert sorted(heights) == approx([0, 0.5][:spared])
+
+
 def brittle_post(step, pieces=1):
     """Cubes of 2 kg, each on a brittle joint of its own."""
     strengths = {"compression_mpa": 5, "tension_mpa": 1, "shear_mpa": 1.5, "bending_mpa": 2}
