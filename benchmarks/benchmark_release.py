@@ -141,8 +141,12 @@ def _great_wall(preset: str, keys: dict[str, Any], **parameters: Any) -> Case:
 def bulge() -> Runs:
     """1.5 s of the Great Wall's bulge in 3,000 blocks, and with its default fill of soil."""
     yield "Bullet, blocks", _great_wall("bulge", {"engine": "bullet"}, fill="blocks")
-    for fill, quality in product(("blocks", "soil"), ("normal", "exact")):
-        yield f"{quality}, {fill}", _great_wall("bulge", {"quality": quality}, fill=fill)
+    for fill in ("blocks", "soil"):
+        yield f"normal, {fill}", _great_wall("bulge", {}, fill=fill)
+        yield (
+            f"1 ms throughout, {fill}",
+            _great_wall("bulge", {"nscd": {"step_s": 1e-3}}, fill=fill),
+        )
 
 
 def rubble() -> Runs:
