@@ -52,7 +52,8 @@ def joint_depths(
 def _distances(points: Floats, triangles: Floats) -> Floats:
     """From each point to its triangle, of (N, 3, 3)."""
     edges, away = np.roll(triangles, -1, axis=1) - triangles, points[:, None] - triangles
-    along = ((away * edges).sum(axis=2) / (edges**2).sum(axis=2)).clip(0, 1)
+    # Rounding leaves the patches of a sliver with edges of no length.
+    along = ((away * edges).sum(axis=2) / ((edges**2).sum(axis=2) + 1e-30)).clip(0, 1)
     to_edges = np.linalg.norm(away - along[..., None] * edges, axis=2).min(axis=1)
     normals = unit(np.cross(edges[:, 0], edges[:, 1]))
     is_over = ((np.cross(edges, away) * normals[:, None]).sum(axis=2) > 0).all(axis=1)

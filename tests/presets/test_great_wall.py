@@ -182,6 +182,11 @@ def test_on_an_open_slope_the_rubble_slips_toward_the_facings_and_the_core_along
     assert not is_aslant[(parts == "core").all(axis=1)].any()
 
 
+def test_rain_finds_a_depth_for_every_joint_behind_an_open_end():
+    wall = model("great-wall-stone-collapse-left", length_m=2, lost_facing_m=0, ridge_m=0)
+    assert np.isfinite(wall.schedule.depths[0][wall.joints.in_soil]).all()
+
+
 def test_rain_brings_down_the_rubble_and_the_facing_of_a_section_but_not_its_core():
     design = design_of("great-wall-bulge", SHORT | {"base_m": 3.9, "width_m": 4, "bulge_m": 0})
     keys = design.settings() | {"supports": [], "nscd": {"step_s": 0.003}}
