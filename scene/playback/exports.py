@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from mathutils import Matrix
 
 from ...model.errors import InputError
 from ...model.progress import Work
-from ..keys import is_made
+from ..keys import is_made, metres_per_unit
 from .keeping import PARTS
 from .keyframes import key_pieces
 from .textures import PINNED
@@ -41,6 +42,8 @@ EXPORTERS: dict[str, tuple[str, dict[str, Any]]] = {
     ".usda": _USD,
     ".usd": _USD,
 }
+# These state their lengths in metres, and Blender's exporters for them ignore the unit scale.
+_IN_METRES = (".glb", ".usdc", ".usda", ".usd")
 
 
 def export_pieces(scene: Any, path: Path) -> Work[None]:
@@ -57,6 +60,10 @@ def export_pieces(scene: Any, path: Path) -> Work[None]:
             units.scale_length,
         )
         yield from key_pieces(scene, stage.collection, made)
+        if path.suffix.lower() in _IN_METRES:
+            root = next(item for item in stage.objects if item.parent is None)
+            root.matrix_basis = Matrix.Scale(metres_per_unit(scene), 4) @ root.matrix_basis
+            stage.unit_settings.scale_length = 1
         yield "Exporting", 0.0
         with _in_scene(stage):
             write()

@@ -199,6 +199,7 @@ def test_a_deleted_zone_is_named(scene):
         cut(scene)
 
 
+@pytest.mark.long
 def test_a_slab_on_columns_stands_under_bullet_until_it_is_hit(scene):
     for x, y in np.ndindex(2, 2):
         add_box("Column", (4.6 * x, 4.6 * y, 0), (4.6 * x + 0.4, 4.6 * y + 0.4, 2))
@@ -213,3 +214,18 @@ def test_a_slab_on_columns_stands_under_bullet_until_it_is_hit(scene):
     assert "weight alone" not in result.summary["reason"]
     bpy.data.objects["Ram"].tumbledown_role = "ignored"
     assert bake(scene, 9)[0].summary["joints_broken"] == 0
+
+
+def test_exports_of_a_scene_in_centimetres_have_the_real_size(scene, tmp_path):
+    scene.unit_settings.scale_length = 0.01
+    cut(scene, add_box("Wall", (100, 0, 0), (300, 30, 100)), pieces=2)
+    bake(scene, 2)
+    importers = {"glb": bpy.ops.import_scene.gltf, "usdc": bpy.ops.wm.usd_import}
+    for kind in importers:
+        ops.share(filepath=str(tmp_path / f"shot.{kind}"))
+    for kind, load in importers.items():
+        bpy.ops.wm.read_homefile(use_empty=True)
+        load(filepath=str(tmp_path / f"shot.{kind}"))
+        meshes = [item for item in bpy.context.scene.objects if item.type == "MESH"]
+        along = [(item.matrix_world @ v.co).x for item in meshes for v in item.data.vertices]
+        assert (min(along), max(along)) == approx((1, 3), abs=1e-3)
