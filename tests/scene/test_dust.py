@@ -105,7 +105,7 @@ def test_chips_come_to_rest_on_a_terrain(scene, engine, scale):
     assert len(rested) > 30
     assert (chips_at(300) == rested).all()
     x, y, z = rested[:, :3, 3].T * scale
-    beside = np.hypot(x - 10, y) > 0.8
+    beside = (np.hypot(x - 10, y) > 0.8) & (np.abs([x - 10, y]).max(axis=0) < 20)  # on the hills
     assert beside.mean() > 0.5
     assert (z - hills(x, y))[beside] == approx(0.03, abs=0.06)
     flying = np.array([chips_at(frame)[:, 2, 3] * scale for frame in range(25, 35)])

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from pytest import approx
-from shots import add_sheet, bake, give_body, key, select
+from shots import add_sheet, add_wall, bake, give_body, key, select
 
 import tumbledown
 from helpers import add_box
@@ -89,3 +89,13 @@ def test_a_study_on_bullet_names_them(scene, tmp_path):
     save(tmp_path)
     warnings = study_of(tmp_path, report=False)["warnings"]
     assert any("'Gale' do not act here. For them, study with contact" in line for line in warnings)
+
+
+@pytest.mark.long
+def test_a_run_on_bullet_does_not_blame_the_weight_for_what_a_wind_breaks(scene, tmp_path):
+    add_wall(scene, "bullet")
+    bpy.ops.object.effector_add(type="WIND", rotation=(np.pi / 2, 0, 0))
+    bpy.context.object.field.strength = 24 * 5e4
+    summary = tumbledown.run(save(tmp_path), tmp_path / "run", seconds=0.4, report=False).summary
+    assert summary["joints_broken"] >= 10
+    assert summary["verdict"] == "global collapse"
