@@ -23,7 +23,8 @@ class Convergence:
     def count_step(self) -> None:
         """Call it after each step that is taken while the verdict is open."""
         self.steps += 1
-        self.rough_steps += not self.world.residual <= _ROUGH * self.world.context["tolerance"]
+        # Deformable blocks aim at a finer tolerance, but for their stresses, not for their motion.
+        self.rough_steps += not self.world.residual <= _ROUGH * self.world.tolerance
 
     def doubt(self) -> Doubt | None:
         if self.rough_steps <= _DOUBTFUL * self.steps:
