@@ -23,7 +23,7 @@ _FLOOR, _CONDUIT_WALL = 0.4, 0.28  # m thick; a share of the aqueduct's width
 
 @dataclass(frozen=True)
 class Aqueduct(Monument):
-    COLLAPSE_PEAK = 15.0
+    COLLAPSE_PEAK = 17.0
 
     arches: int = parameter(2, "How many arches", 1, 36)
     span_m: float = parameter(4.8, "The clear span of an arch", 2, 25)
@@ -76,6 +76,8 @@ class Aqueduct(Monument):
 @dataclass(frozen=True)
 class Section(Aqueduct):
     """The plane section through one wall of the conduit."""
+
+    COLLAPSE_PEAK = 16.0
 
     arches: int = parameter(5, "How many arches", 1, 36)
 

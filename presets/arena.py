@@ -30,7 +30,7 @@ _TOP = _UPPER.crown + 3 * _COURSE
 
 @dataclass(frozen=True)
 class Arena(Monument):
-    COLLAPSE_PEAK = 7.0
+    COLLAPSE_PEAK = 8.0
 
     bays: int = parameter(5, "How many bays; 60 close the ring", 1, BAYS)
 
@@ -62,7 +62,7 @@ class Arena(Monument):
 
 @dataclass(frozen=True)
 class Section(Monument):
-    COLLAPSE_PEAK = 11.0
+    COLLAPSE_PEAK = 14.0
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | {"search": {"plane": "x", "plane_at_m": 0.1}}

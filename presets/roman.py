@@ -7,7 +7,21 @@ from .design import Design, parameter
 
 STONE = "limestone"
 DRY_STONE = {"material": "stone-masonry", "joints": "dry"}
-ALL_DEFORMABLE = {"deformable": {"match": ["*"]}}
+# Elastic blocks never crush, so they keep the strengths that their stresses are compared with.
+ALL_DEFORMABLE = {"deformable": {"match": ["*"]}, "material": "stone-masonry", "materials": {}}
+# The paper's rigid blocks know only friction. Stones that rock on an edge would otherwise crush.
+_UNCRUSHABLE = {
+    "material": "uncrushable-stone",
+    "materials": {
+        "uncrushable-stone": {
+            "base": "stone-masonry",
+            "source": "Rafiee, Vinches and Bohatier 2008: rigid blocks",
+            "compression_mpa": 1e6,
+            "block_compression_mpa": 1e6,
+            "block_tension_mpa": 1e5,
+        }
+    },
+}
 Motion = Literal["none", "phases", "quake", "collapse"]
 MOTIONS = "The paper's 2 Hz in three phases, a synthetic record, or phases that bring it down"
 # The only amplitude in the paper's text is the record's vertical one. The sine's is calibrated to
@@ -31,7 +45,7 @@ def _three_phases(peak: float) -> list[dict[str, Any]]:
 @dataclass(frozen=True)
 class Monument(Design):
     # m/s2. A calibration: the least peak of the three phases, of those that `validation/papers.py`
-    # tries, at which a voussoir drops. It holds for the default sizes.
+    # tries, at which an arch falls. It holds for the default sizes.
     COLLAPSE_PEAK: ClassVar[float]
 
     motion: Motion = parameter("none", MOTIONS)
@@ -44,11 +58,11 @@ class Monument(Design):
             "acceleration_m_s2": [self.peak_m_s2 or QUAKE_PEAK] * 3,
         }
         sine = self.peak_m_s2 or (self.COLLAPSE_PEAK if self.motion == "collapse" else SINE_PEAK)
-        phases = {"seconds": 10, "event": _three_phases(sine)}
+        phases = {"seconds": 10, "event": _three_phases(sine), **_UNCRUSHABLE}
         studies: dict[str, dict[str, Any]] = {
             "none": {},
             "phases": phases,
             "collapse": phases,
-            "quake": {"seconds": 4, "event": [quake]},
+            "quake": {"seconds": 4, "event": [quake], **_UNCRUSHABLE},
         }
         return {**DRY_STONE, "engine": "nscd", **studies[self.motion]}

@@ -11,6 +11,7 @@ from pytest import approx
 import tumbledown
 from helpers import ROOT, G, assert_tight, command, engine_of, farthest, frames_of, model_of
 from tumbledown import InputError
+from tumbledown.geometry.solids import box
 from tumbledown.presets.catalogue import PRESETS, design_of
 
 
@@ -87,6 +88,33 @@ def test_motion_collapse_brings_down_the_upper_arch_of_the_arenas_section(tmp_pa
     first = dropped[dropped.any(axis=1)][0]
     assert all(name.startswith("upper-arch") for name in result.names[first])
     assert not any(name.startswith(("pier", "lintel")) for name in result.names[dropped[-1]])
+    summary = result.summary
+    assert (summary["verdict"], summary["elements_crushed"]) == ("local collapse", 0)
+    assert summary["slid_m"] > 0.5  # what is under that arch slides, and stands
+
+
+def test_only_rigid_blocks_in_the_papers_motions_cannot_crush():
+    def strength(name, motion):
+        settings = design_of(name, {"motion": motion}).settings()
+        (material,) = model_of(
+            {"block": box((0, 0, 0), (1, 1, 1))},
+            **{key: settings[key] for key in ("material", "materials") if key in settings},
+        ).groups.materials
+        assert (material.density, material.friction, material.young) == (2000, 0.7, 25e9)
+        return material.compression
+
+    assert strength("nimes-arena", "none") == strength("nimes-arena-deformable", "phases") == 6e6
+    assert strength("nimes-arena", "phases") == strength("arles-aqueduct-2d", "quake") == 1e12
+
+
+def test_a_deformable_step_is_rough_by_the_same_tolerance_as_a_rigid_one():
+    started = engine("nimes-arena-deformable")
+    frames_of(started, 0.05)
+    world, convergence = started.world, started.convergence
+    for times, rough_steps in ((4, 0), (6, 1)):
+        world.residual = times * 2e-4
+        convergence.count_step()
+        assert convergence.rough_steps == rough_steps
 
 
 def test_the_three_phases_and_the_record():

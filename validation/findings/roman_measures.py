@@ -7,7 +7,9 @@ from ...model.limits import GRAVITY
 from ...results.run import Run
 from .cases import Outcome, first_time
 
-DROPPED = 0.5  # m. A monument has collapsed once a voussoir has dropped so far.
+# A monument has collapsed once this share of the voussoirs of its arches, or of its upper arch, has
+# dropped by so many m. Single stones work loose sooner.
+_COLLAPSED, DROPPED = 0.1, 0.5
 _LOOSE = 0.02  # m that a joint has opened or slid
 _HINGE = 0.5  # degrees that a joint has opened
 _SHAKEN_S = 3  # the end of the third phase, at which the paper shows its hinges
@@ -80,14 +82,15 @@ def _across(run: Run, parts: dict[str, Bools], pairs: Floats, parted: Floats) ->
     places = {"piers": top & over_pier, "arches": top & ~over_pier}
     outer = np.abs(y - y[parts["arch"]].mean()) > 0.3 * np.ptp(y[parts["arch"]])
     shifted = np.abs(np.diff(sway[pairs])[:, 0]) > _LOOSE
-    in_arch, on_face = parts["arch"][pairs].all(axis=1), outer[pairs].any(axis=1)
+    in_arch = (parts["arch"] | parts["spandrel"])[pairs].all(axis=1)
+    on_face = outer[pairs].any(axis=1)
     return {
         "sway_m": {name: np.abs(sway[rows]).mean() for name, rows in parts.items()},
         "sway_over_m": {name: np.abs(sway[rows]).mean() for name, rows in places.items()},
         "open_over": {
             name: (parted[rows[pairs].all(axis=1)] > _LOOSE).mean() for name, rows in places.items()
         },
-        "voussoirs_shifted": {
+        "shifted_across": {
             "outer": shifted[in_arch & on_face].mean(),
             "inner": shifted[in_arch & ~on_face].mean(),
         },
@@ -105,7 +108,9 @@ def measure(run: Run) -> Outcome:
     parted = np.array(
         [length(np.subtract(*(run.carried(k, points, side) for side in pairs.T))) for k in frames]
     )
-    voussoirs = np.any([rows for name, rows in parts.items() if name.endswith("arch")], axis=0)
+    rings = [rows for name, rows in parts.items() if name.endswith("arch")]
+    voussoirs = np.any(rings, axis=0)
+    down = np.max([dropped[:, rows].mean(axis=1) for rows in rings], axis=0)
     assert result.vertical_forces_n is not None
     heaviest = int((result.vertical_forces_n[-1] * result.counted).argmax())
 
@@ -116,8 +121,10 @@ def measure(run: Run) -> Outcome:
     peaks = [getattr(event, "acceleration_m_s2", [0])[-1] for event in run.scenario.event]
     outcome = {
         "peak_m_s2": max(peaks, default=0),
-        "collapse_s": first_time(run, dropped[:, voussoirs].any(axis=1)),
+        "collapse_s": first_time(run, down >= _COLLAPSED),
+        "voussoirs_dropped": down[-1],
         "dropped_share": np.average(dropped[-1, result.counted], 0, result.mass_kg[result.counted]),
+        "slid_m": result.summary.get("slid_m"),
         "dropped_m": -moved[:, voussoirs, 2].min(),
         "parted_s": by_part(
             {
@@ -140,6 +147,10 @@ def measure(run: Run) -> Outcome:
     if "attic" in parts:  # the arena's front faces -Y
         attic, wall = (moved[:, parts[name], 1].mean(axis=1) for name in ("attic", "facade"))
         outcome["attic_outward_m"] = (wall - attic).max()
+        parting = np.maximum.accumulate(moved[:, parts["seats"], 1].mean(axis=1) - attic)
+        outcome["attic_parted_m"] = parting[seconds]
+        sunk = -moved[: run.frame_at(2) + 1, :, 2].min(axis=0)
+        outcome["sunk_most"] = [next(n for n in parts if parts[n][sunk.argmax()]), sunk.max()]
     if run.scenario.search.plane != "off":
         outcome["hinges"] = _hinges(run, voussoirs)
     elif "conduit" in parts:
