@@ -64,6 +64,8 @@ def _earlier(studies: Studies, outcomes: dict[str, Outcome], commit: str) -> str
         named = listed(f'"{_capital(row.topic)}"' for row in min(old, new, key=len))
         which = named if len(old) <= len(new) else f"all rows but {named}" if new else "all rows"
         told += [f"{which} of {title[0].lower()}{title[1:]}"] * bool(old)
+    if all(outcome["commit"] != commit for outcome in outcomes.values()):
+        told = ["every row"]
     return f"{EARLIER} {'; '.join(told) or 'none'}."
 
 
