@@ -19,7 +19,7 @@ _NAMES = {
     "battlement": "battlement",
     "parapet": "parapet",
 }
-_MASONRY = "front-stone", "rear-stone", "battlement", "parapet"
+_MASONRY = "front-stone", "rear-stone", "battlement"  # the rear parapet follows its facing
 Test = Callable[[Outcome], bool]
 
 
@@ -88,18 +88,20 @@ def _collapse(case: str) -> Finding:
     return Finding(topic, paper, (f"wall-{case}",), ours, picture=f"wall-{case}")
 
 
-def _loss_needed(preset: str, section: str, has_fallen: Test) -> Finding:
+def _loss_needed(preset: str, section: str, has_fallen: Test, *, is_test: bool = True) -> Finding:
     """Whether the loss that is calibrated on the site's bulge is enough is a test of it."""
 
     def ours(*outcomes: Outcome) -> Ours:
         falls = dict(zip(LADDERS[preset], map(has_fallen, outcomes), strict=True))
         held = [f"{1 - share:.0%}" for share, fell in falls.items() if not fell]
         lost = [f"{1 - share:.0%}" for share, fell in falls.items() if fell]
-        verdict = "is enough" if falls[CALIBRATED] else "is too little"
+        is_enough = any(fell and share >= CALIBRATED for share, fell in falls.items())
+        verdict = "is enough" if is_enough else "is too little"
+        tested = f" The **calibration** of {1 - CALIBRATED:.0%} {verdict}."
         return Ours(
-            f"The facing holds at a loss of {listed(held)}, and falls at {listed(lost)}. The "
-            f"**calibration** of {1 - CALIBRATED:.0%} {verdict}.",
-            falls[CALIBRATED],
+            f"The facing holds at a loss of {listed(held)}, and falls at {listed(lost)}."
+            + tested * is_test,
+            is_enough if is_test else None,
         )
 
     cases = (rung(preset, share) for share in LADDERS[preset])
@@ -216,7 +218,7 @@ FINDINGS = [
         picture="wall-lean-15",
     ),
     _collapse("bulge"),
-    _loss_needed("bulge", "the bulge", _facing_falls),
+    _loss_needed("bulge", "the bulge", _facing_falls, is_test=False),
     _finding(
         "the worst damage",
         "is that of the steps",

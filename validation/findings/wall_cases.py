@@ -16,8 +16,8 @@ BULLETS_LEANS = 9, 11
 # The shares of the cohesion that rain leaves, down to that of the presets.
 CALIBRATED = 0.45  # on the site's bulge alone
 LADDERS = {
-    "stone-collapse": (0.6, CALIBRATED, 0.3, WASHED),
-    "steps-collapse": (CALIBRATED, 0.1, WASHED),
+    "stone-collapse": (0.6, CALIBRATED, WASHED),
+    "steps-collapse": (0.1, WASHED),
     "bulge": (CALIBRATED, 0.35, WASHED),
 }
 SIZES = {"draft": {}, "fine": {"rubble_m": PAPERS_RUBBLE}}
