@@ -33,7 +33,7 @@ from .families import Options
 HEIGHT, DENSITY = 3.0, 1900.0  # m and kg/m3
 SIZES, ANGLES = (0.27, 0.135), (20.0, 35.0)  # m and degrees
 HELD_OUT = (25.0, 0.19), (30.0, 0.19), (40.0, 0.19)  # degrees and m: no calibration has seen these
-_HEAPS, _FIRST_SEED = {0.27: 5, 0.19: 3, 0.135: 2}, 10  # the calibration had lower seeds
+_SEEDS = range(10, 15)  # the calibration had lower seeds
 PRESTWOOD_KN, PRESTWOOD_SIZES = 228.0, (0.15, 0.1)
 _LOOSE_VOLUME = 0.9  # that worn pieces fill in a heap, over their own
 _FALLING = 2.4  # s in which strewn pieces come to rest
@@ -210,8 +210,7 @@ def _heaps(options: Options) -> Iterator[dict[str, Any]]:
     """A heap is chaotic, and the more so the fewer pieces it has. So each is strewn repeatedly."""
     for degrees, size in (*product(ANGLES, SIZES), *HELD_OUT):
         bank = Bank(degrees, size / options.fineness, step_factor=options.step_factor)
-        seeds = range(_FIRST_SEED, _FIRST_SEED + _HEAPS[size])
-        ratios = [repose(replace(bank, seed=seed)) for seed in seeds]
+        ratios = [repose(replace(bank, seed=seed)) for seed in _SEEDS]
         yield {"degrees": degrees, "size": bank.size, "repose": ratios}
 
 
