@@ -80,9 +80,8 @@ def build() -> None:
 def wreck() -> None:
     settings = bpy.context.scene.tumbledown
     settings.fracture.pieces, settings.fracture.chunk_hold = 3500, 3
-    settings.results.dust = 0.5
     bpy.ops.tumbledown.fracture(engine="nscd")
 
 
 if __name__ == "__main__":
-    stage.run(build, wreck, still=40)
+    stage.run(build, wreck, still=41)

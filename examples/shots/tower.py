@@ -53,4 +53,4 @@ def wreck() -> None:
 
 
 if __name__ == "__main__":
-    stage.run(build, wreck, still=58)
+    stage.run(build, wreck, still=60)
