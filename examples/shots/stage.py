@@ -176,7 +176,7 @@ def camera(at: Triple, aim: Triple, lens: float) -> None:
     render.engine, render.resolution_x, render.resolution_y = "CYCLES", 900, 506
     cycles.samples, cycles.diffuse_bounces, cycles.sample_clamp_indirect = 10, 2, 3
     cycles.volume_step_rate = 2
-    if hasattr(cycles, "volume_biased"):  # since Blender 5.0; dust then renders in half the time
+    if hasattr(cycles, "volume_biased"):  # since Blender 5.0; dust then renders sooner
         cycles.volume_biased = True
     scene.view_settings.look = "AgX - Medium High Contrast"
 
