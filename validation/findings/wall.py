@@ -150,8 +150,7 @@ def _worst(*outcomes: Outcome) -> Ours:
     stone, steps, bulged = (outcome["fallen_mass_fraction"] for outcome in outcomes)
     return Ours(
         f"Of the mass, {stone:.0%} falls in the stone collapse, {steps:.0%} with the steps and "
-        f"{bulged:.0%} with the bulge.",
-        steps > max(stone, bulged),
+        f"{bulged:.0%} with the bulge. The runs differ in length, so they cannot be ranked."
     )
 
 
