@@ -67,12 +67,12 @@ def test_the_table_names_earlier_code_doubts_and_missing_cases():
 
 
 def test_the_hand_check_has_the_towers_volume():
-    tower = high_rise(12)
+    tower = high_rise(12, as_published=True)
     low, high = tower.bounds()
     above = np.prod(high - low, axis=1)[
         ["-B" not in name.rpartition("-")[0] for name in tower.names]
     ].sum()
-    ground_storey = (32 * 0.16 + 10.215) * 62 / 17  # the columns and the core
+    ground_storey = 32 * 0.16 * 2.7 + 10.215 * 62 / 17  # the columns and the core
     assert tower_cases.by_hand(10)["mass_t"] == approx(2.4 * (above - ground_storey / 2), rel=0.02)
 
 

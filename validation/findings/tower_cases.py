@@ -1,16 +1,15 @@
 """The high-rise without three corner columns: its cases, and what is measured in them."""
 
-from typing import Any
-
 import numpy as np
 
-from ...model.arrays import Floats, length
+from ...model.arrays import Bools, Floats, dot, length, unit
 from ...model.limits import GRAVITY
 from ...presets import high_rise as tower
 from ...results.run import Run
 from .cases import Case, Outcome, first_time
 
 _BEGUN = 0.5  # m that the roof has dropped, by when the whole ground storey is crushing
+_TIPPED = 10.0  # degrees, by which a column has clearly left its place under the girder
 _RESIDUAL, _STROKE = 0.2, 0.8  # of a crushed piece's strength and length; see method/crushing.md
 STROKE_M = _STROKE * (tower.HEIGHT / tower.FLOORS - tower.SLAB)
 
@@ -21,8 +20,8 @@ def by_hand(fck_mpa: float) -> dict[str, float]:
     columns = 4 * tower.BAYS * tower.COLUMN**2
     core = (2 * tower.CORE) ** 2 - (2 * (tower.CORE - tower.WALL)) ** 2
     slab = tower.SIDE**2 - (2 * tower.CORE) ** 2 * 2 / 3  # less the two shafts
-    girders = 4 * (tower.SIDE - (tower.BAYS + 1) * tower.COLUMN) * tower.COLUMN * tower.GIRDER
-    uprights = (columns + core) * storey
+    girders = 4 * (tower.SIDE - tower.COLUMN) * tower.COLUMN * tower.DEEP_GIRDER
+    uprights = columns * (storey - tower.SLAB - tower.DEEP_GIRDER - 2 * tower.GAP) + core * storey
     # Half of the ground storey's own columns and walls move with the floors above them.
     volume = tower.FLOORS * (slab * tower.SLAB + girders + uprights) - uprights / 2
     area = columns - len(tower.CORNER) * tower.COLUMN**2 + core
@@ -49,6 +48,35 @@ def _first_storey(run: Run, drop: Floats) -> Outcome:
     return outcome
 
 
+def _ground_columns(run: Run, columns: Bools) -> Outcome:
+    """Where the ground floor's columns break first, how many come loose, and how they tip."""
+    result, pairs = run.result, run.result.joint_pairs
+    is_column = np.append(columns, False)[pairs]
+    ended = np.flatnonzero(is_column.any(axis=1) & np.isfinite(result.broken_at_s))
+    if not len(ended):
+        return {}
+    side = is_column[ended].argmax(axis=1)
+    column, other = pairs[ended, side], pairs[ended, 1 - side]
+    centroid, times = run.subject.bodies.centroid, result.broken_at_s[ended]
+    first = times == times.min()
+    # (frames, columns, 3): each column's axis. The tower's middle is at the origin.
+    axes = np.array([run.turn(k)[columns, :, 2] for k in range(run.last + 1)])
+    tipped = axes[..., 2] < np.cos(np.radians(_TIPPED))
+    as_it_tips = axes[tipped.argmax(axis=0), np.arange(columns.sum()), :2]
+    plan = centroid[columns, :2]
+    facing = np.sign(plan) * (np.abs(plan) > np.abs(plan).max() - 1e-3)
+    outward = dot(unit(as_it_tips), unit(facing)) > np.cos(np.pi / 4)
+    return {
+        "first_columns": sorted(set(result.names[column[first]])),
+        "first_s": times.min(),
+        "first_at_heads": (centroid[other, 2] > centroid[column, 2])[first].all(),
+        "columns_loose": len(set(column)),
+        "columns_tipped": tipped.any(axis=0).sum(),
+        "tipped_outward": (tipped.any(axis=0) & outward).sum(),
+        "tipped_s": first_time(run, tipped.any(axis=1)),
+    }
+
+
 def measure(run: Run) -> Outcome:
     result, frames, centroid = run.result, range(run.last + 1), run.subject.bodies.centroid
     kind, floor = np.array([name.split("-")[:2] for name in result.names]).T
@@ -59,6 +87,7 @@ def measure(run: Run) -> Outcome:
     slopes = np.linalg.lstsq(plane, moved[..., 2].T, rcond=None)[0][:2].T
     lean = np.degrees(np.arctan(slopes.sum(axis=1) / np.sqrt(2)))
     drop = -moved[..., 2].mean(axis=1)
+    lean = lean[drop < tower.HEIGHT / 2]  # later the roof breaks up, and takes its heap's slope
 
     # A storey has given way once it has lost a third of its height.
     names = list(dict.fromkeys(floor))
@@ -70,40 +99,42 @@ def measure(run: Run) -> Outcome:
     )
     squeezed = -np.diff(levels, axis=1, prepend=0) > tower.HEIGHT / tower.FLOORS / 3
     front = {name: first_time(run, squeezed[:, k]) for k, name in enumerate(names)}
-    columns = (kind == "column") & (floor == "1") & result.counted
-    ended = columns[result.joint_pairs].any(axis=1) & np.isfinite(result.broken_at_s)
-    first = np.flatnonzero(
-        ended & (result.broken_at_s == result.broken_at_s[ended].min(initial=99))
-    )
     return {
         **{key: result.summary.get(key) for key in ("joints_broken", "elements_crushed")},
         "end_speed_m_s": length(run.velocity(run.last))[result.counted].max(),
-        "first_columns": sorted(
-            {name for joint in first for name in run.joint_name(joint) if name.startswith("column")}
-        ),
-        "first_s": result.broken_at_s[first[0]] if len(first) else None,
-        "first_modes": sorted(set(result.broken_in[first])),
+        **_ground_columns(run, (kind == "column") & (floor == "1") & result.counted),
         "roof_dropped_s": first_time(run, drop > _BEGUN),
         "roof_drop_m": drop[-1],
         "lean_degrees": lean[np.abs(lean).argmax()],
-        "roof_shift_m": -moved[-1, :, :2].mean(axis=0).sum() / np.sqrt(2),
         "front_s": {name: time for name, time in front.items() if time is not None},
         **_first_storey(run, drop),
     }
 
 
-def _case(name: str, seconds: float, drawn: tuple[float, ...] = (), **options: Any) -> Case:
-    run = {"engine": "nscd", "seconds": seconds, "remove": tower.CORNER}
-    return Case(f"tower-{name}", "high-rise", run | options, measure, drawn)
+def _case(
+    engine: str, mpa: int, columns: str, seconds: float, drawn: tuple[float, ...] = ()
+) -> Case:
+    parameters = {"concrete_mpa": mpa, "columns": columns}
+    options = {"engine": engine, "seconds": seconds, "parameters": parameters}
+    name = f"tower-c{mpa}-{columns}{'-bullet' * (engine == 'bullet')}"
+    return Case(name, "high-rise-published", options, measure, drawn)
 
 
-_DIVIDED = {"column_pieces": 2}
+_REINFORCED = {
+    "engine": "nscd",
+    "seconds": 1.5,
+    "remove": tower.CORNER,
+    "material": "reinforced-c10",
+    "parameters": {"column_pieces": 2},
+}
 CASES = [
-    _case("c60-fixed", 1, **tower.kostack(60, "fixed")),
-    _case("c60-hinge", 1, **tower.kostack(60, "hinge")),
-    _case("c15-fixed", 1.5, **tower.kostack(15, "fixed")),
-    _case("c15-hinge", 1.5, **tower.kostack(15, "hinge")),
-    _case("c10-fixed", 6, (0, 2, 4, 6), **tower.kostack(10, "fixed")),
-    _case("c10-hinge", 3, (0, 1, 2, 3), **tower.kostack(10, "hinge")),
-    _case("reinforced-c10", 1.5, material="reinforced-c10", parameters=_DIVIDED),
+    _case("nscd", 60, "fixed", 1),
+    _case("nscd", 60, "hinged", 1),
+    _case("nscd", 15, "fixed", 3),
+    _case("nscd", 15, "hinged", 3),
+    _case("nscd", 10, "fixed", 2),
+    _case("nscd", 10, "hinged", 6, (0, 2, 4, 6)),
+    _case("bullet", 10, "fixed", 2),
+    _case("bullet", 10, "hinged", 5, (0, 2, 3.5, 5)),
+    Case("tower-reinforced-c10", "high-rise", _REINFORCED, measure),
 ]
