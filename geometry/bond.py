@@ -174,7 +174,10 @@ def _set_out_run(
 
 def _straight_face(run: Any) -> tuple[Any, float]:
     """A long side with the run on its left, and the run's thickness."""
-    corners = np.array(shapely.orient_polygons(shapely.oriented_envelope(run)).exterior.coords)
+    # GEOS flags a division by zero for a side that is too short to square, but finds the box.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        envelope = shapely.oriented_envelope(run)
+    corners = np.array(shapely.orient_polygons(envelope).exterior.coords)
     sides = np.diff(corners, axis=0)
     # The same side in every course, so that a leaning wall's courses lap alike.
     k = int((length(sides) * (1 + 1e-3 * unit(sides) @ _ASKEW)).argmax())

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from manifold3d import Manifold
 from surveyed import cuboid, drum, facade, leaning, scanned, semicircle
@@ -111,6 +111,7 @@ def test_a_dense_rough_scan_is_thinned_and_stands_without_mortar():
 @given(
     st.floats(0.3, 1), st.floats(0, 0.1), st.floats(0, 180), st.floats(50, 130), st.floats(0.3, 0.9)
 )
+@example(0.3359375, 4.44918445343394e-171, 0.0, 50.0, 0.5)
 def test_the_blocks_fill_the_solid_and_do_not_overlap(thick, lean, turn, corner, radius):
     front = cuboid((0, 0, 0), (3, thick, 2)) - drum(radius, -1, 2, 2, 0.6)
     side = cuboid((0, -thick, 0), (2, 0, 1.5)).rotate((0, 0, corner))
