@@ -4,6 +4,8 @@ What the sweeps leave unsolved makes joints seem soft. That may topple a structu
 spare one that falls. It matters only while the verdict is open, and only if the error is large.
 """
 
+from collections import deque
+
 from ...model.engine import Doubt
 from .world import World
 
@@ -12,22 +14,31 @@ _ROUGH = (
 )
 # Shares of rough steps, from which the verdict may be wrong, and from which it is void.
 _DOUBTFUL, _VOID = 0.1, 0.5
+# Steps. One rough stretch so long is enough for a doubt, however many quiet steps go with it.
+_STRETCH = 1000
 
 
 class Convergence:
     def __init__(self, world: World, *, is_draft: bool) -> None:
         """A draft is known to be rough, so its verdict is doubted but never void."""
         self.world, self.is_draft = world, is_draft
-        self.steps = self.rough_steps = 0
+        self.steps = self.rough_steps = self.most_in_a_stretch = 0
+        self.latest: deque[int] = deque()  # the numbers of the rough steps in the latest stretch
 
     def count_step(self) -> None:
         """Call it after each step that is taken while the verdict is open."""
         self.steps += 1
         # Deformable blocks aim at a finer tolerance, but for their stresses, not for their motion.
-        self.rough_steps += not self.world.residual <= _ROUGH * self.world.tolerance
+        if self.world.residual <= _ROUGH * self.world.tolerance:
+            return
+        self.rough_steps += 1
+        self.latest.append(self.steps)
+        while self.latest[0] <= self.steps - _STRETCH:
+            self.latest.popleft()
+        self.most_in_a_stretch = max(self.most_in_a_stretch, len(self.latest))
 
     def doubt(self) -> Doubt | None:
-        if self.rough_steps <= _DOUBTFUL * self.steps:
+        if self.most_in_a_stretch <= _DOUBTFUL * min(self.steps, _STRETCH):
             return None
         remedy = f"run with --quality {'normal' if self.is_draft else 'exact'}"
         if self.world.settings.most_sweeps:
