@@ -79,11 +79,18 @@ def _finding(topic: str, paper: str, ours: Callable[..., Ours], *cases: str) -> 
     return Finding(topic, paper, tuple(f"wall-{case}" for case in cases), ours)
 
 
+def _judged(case: str, text: str, agrees: bool) -> Ours:
+    """The settlement's cracked feet were chosen because the parapets do not fall without them."""
+    if case == "settlement" and agrees:
+        return Ours(f"Cracked feet are a **calibration**. {text}")
+    return Ours(text, agrees)
+
+
 def _collapse(case: str) -> Finding:
     topic, paper, test = _SCENARIOS[case]
 
     def ours(outcome: Outcome) -> Ours:
-        return Ours(f"These fall, in this order: {_fall(outcome)}.", test(outcome))
+        return _judged(case, f"These fall, in this order: {_fall(outcome)}.", test(outcome))
 
     return Finding(topic, paper, (f"wall-{case}",), ours, picture=f"wall-{case}")
 
@@ -117,7 +124,8 @@ def _sizes(*outcomes: Outcome) -> Ours:
     """Each fill at each size, and then the two controls."""
     *sunk, sound, unsunk = outcomes
     controls = " and ".join(dict.fromkeys(outcome["verdict"] for outcome in (sound, unsunk)))
-    return Ours(
+    return _judged(
+        "settlement",
         f"Both fall inward in {sum(map(_tips, sunk))} of {len(sunk)} runs: blocks and soil, at "
         f"both sizes. With sound feet, and with no settlement, the wall {controls}.",
         all(map(_tips, sunk)),
@@ -158,7 +166,8 @@ def _on_bullet(case: str) -> Finding:
     topic, paper, test = _SCENARIOS[case]
 
     def ours(bullet: Outcome, nscd: Outcome) -> Ours:
-        return Ours(f"Bullet: {_fall(bullet)}.<br>Contact dynamics: {_fall(nscd)}.", test(bullet))
+        text = f"Bullet: {_fall(bullet)}.<br>Contact dynamics: {_fall(nscd)}."
+        return _judged(case, text, test(bullet))
 
     return _finding(topic, paper, ours, f"{case}-bullet", f"{case}-blocks")
 
