@@ -59,10 +59,11 @@ def _with_preset(
     if hasattr(usual, "element_size_m"):
         from_file, options = _sized(from_file), _sized(options)
     stated = from_file.get("parameters", {})
-    parameters = usual.implied(from_file | options) | stated | options.get("parameters", {})
+    keys = from_file | options | {"event": from_file.get("event")}  # the options' are only added
+    parameters = usual.implied(keys) | stated | options.get("parameters", {})
     table = design_of(source.preset, parameters).settings()
-    # A result's settings.toml has the groups of the parameters that it was run with.
-    earlier = usual.implied({"group": from_file.get("group")}) | stated
+    # A result's settings.toml has the groups and events of the parameters that it was run with.
+    earlier = usual.implied({key: from_file.get(key) for key in ("group", "event")}) | stated
     if from_file and parameters != earlier:
         from_file = _rebased(from_file, design_of(source.preset, earlier).settings(), table)
     return table, from_file, options | {"parameters": parameters}

@@ -55,6 +55,7 @@ class Parameters(Design):
     )
     rain_m: float = parameter(0.5, "Damage: how deep a fill of soil loses its cohesion", 0.05, 12)
     cracked_feet: bool = parameter(False, "Damage: the parapets have no bond with the facing")
+    fill_sinks: bool = parameter(False, "A settlement moves the whole fill, as one rigid body")
 
     @property
     def has_steps(self) -> bool:
@@ -76,7 +77,7 @@ class Parameters(Design):
 
     @property
     def settled_top(self) -> float:
-        return self.fill_top - self.settlement_m
+        return self.fill_top - self.settlement_m * (not self.fill_sinks)
 
     def frame(self, *, rear: bool = False) -> Floats:
         """The transform that shears a level wall onto the slope, mirrored for the rear side."""

@@ -43,11 +43,14 @@ class Wall(Parameters):
         return blocks.structure()
 
     def implied(self, keys: dict[str, Any]) -> dict[str, Any]:
-        """Bullet cannot carry a soil. Settings with the group `fill` were made for blocks, too."""
-        groups = keys["group"] if isinstance(keys.get("group"), list) else []
-        for_blocks = any(isinstance(g, dict) and g.get("name") == "fill" for g in groups)
-        needs_blocks = for_blocks or keys.get("engine") == "bullet"
-        return {"fill": "blocks"} if needs_blocks and self.fill == "soil" else {}
+        """Bullet cannot carry a soil. Stored groups and events tell what they were made for."""
+        implied: dict[str, Any] = {}
+        for_blocks = any(group.get("name") == "fill" for group in _entries(keys, "group"))
+        if self.fill == "soil" and (for_blocks or keys.get("engine") == "bullet"):
+            implied["fill"] = "blocks"
+        if any((e.get("kind"), e.get("match")) == ("move", _FILL) for e in _entries(keys, "event")):
+            implied |= {"fill_sinks": True, "cracked_feet": False}
+        return implied
 
     def settings(self) -> dict[str, Any]:
         has_ground = bool(self.terrain or self.ridge_m or self.slope_degrees)
@@ -112,10 +115,17 @@ class Wall(Parameters):
             # The fill is laid as it has settled, and what it carried is lowered onto it. A fill
             # that sank as one rigid body would scrape along the facings, and break them.
             carried = ["bedding-*", "step-*" if self.has_steps else "pavement-*"]
+            moved = _FILL if self.fill_sinks else carried
             events.append(
-                {"kind": "move", "match": carried, "by_m": [0, 0, -self.settlement_m], "over_s": 1}
+                {"kind": "move", "match": moved, "by_m": [0, 0, -self.settlement_m], "over_s": 1}
             )
         return events
+
+
+def _entries(keys: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    """The keys have not been checked yet, and what is malformed is refused later."""
+    entries = keys.get(name)
+    return [e for e in entries if isinstance(e, dict)] if isinstance(entries, list) else []
 
 
 def _bonded(base: str, tension: float | None, materials: dict[str, Any]) -> str:

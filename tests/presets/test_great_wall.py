@@ -9,7 +9,17 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import tumbledown
-from helpers import G, assert_tight, engine_of, farthest, frames_of, model_of, shifts, write_obj
+from helpers import (
+    ROOT,
+    G,
+    assert_tight,
+    engine_of,
+    farthest,
+    frames_of,
+    model_of,
+    shifts,
+    write_obj,
+)
 from tumbledown import InputError
 from tumbledown.formats.scenario import write_scenario
 from tumbledown.geometry.cells import fill_box
@@ -267,3 +277,15 @@ def test_the_fill_follows_the_engine_unless_it_is_stated(tmp_path, name):
     assert scenario(path) == scenario(parameters=blocks)
     grout = {"grout_mpa": 0.2}
     assert scenario(path, parameters=grout) == scenario(parameters=blocks | grout)
+
+
+def test_a_stored_settlement_still_sinks_its_whole_fill():
+    path = ROOT / "tests" / "stored" / "format-1-settlement.toml"
+    for length in ({}, {"length_m": 3}):
+        scenario = make_scenario(find_source(path), None, {"parameters": length})
+        wall = design_of("great-wall-settlement", scenario.parameters)
+        assert (wall.settled_top, scenario.joint) == (wall.fill_top, ())
+        assert [(e.match[0], e.by_m[2]) for e in scenario.event] == [("core-*", -0.2)]
+    summary = tumbledown.check(path)  # beside what release 8883fea gave
+    assert (summary["elements"], summary["joints"]) == (845, 2179)
+    assert summary["mass_kg"] == pytest.approx(272_635, abs=1)
