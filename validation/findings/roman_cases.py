@@ -20,7 +20,7 @@ PEAKS = {
 }
 _SHORTER = {"aqueduct-3d-13.5": 5, "arena-3d-6": 5}  # s, because these runs are dear
 # The runs that are repeated at the quality `exact`, and for how many s.
-EXACT = {"arena-2d": ((13, 14), 5), "aqueduct-2d": ((15, 16), 7)}
+EXACT = {"arena-2d": ((13, 14), 5), "aqueduct-2d": ((14, 15, 16), 7)}
 # The case of each model that `motion=collapse` repeats.
 COLLAPSES = {
     model: f"{model}-{design_of(preset, {}).COLLAPSE_PEAK:g}"  # type: ignore[attr-defined]
