@@ -66,7 +66,7 @@ def rung(preset: str, share: float) -> str:
 
 def _rained_on(preset: str, share: float = WASHED) -> Case:
     # The side walls of a slope topple slowly, and so does a facing that only just fails.
-    seconds = 3.5 if preset == "steps-collapse" else 1.5 if share == WASHED else 2.5
+    seconds = 5 if share != WASHED else 3.5 if preset == "steps-collapse" else 1.5
     moments = (1.2, 2.4, 3.2) if preset == "steps-collapse" else (0.6, 1.08, 1.48)
     parameters = {"fill": "soil", "cohesion": share}
     return _case(
