@@ -147,8 +147,7 @@ class Model(Survey):
     @property
     def is_disturbed(self) -> bool:
         """Whether an event, a moving collider or a force field acts on it."""
-        around = self.surroundings
-        return bool(self.scenario.event or around.moving or around.fields or around.acts_in_world)
+        return bool(self.scenario.event) or self.surroundings.acts
 
     @property
     def events_end(self) -> float:

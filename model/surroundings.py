@@ -106,6 +106,11 @@ class Surroundings:
         return [obstacle for obstacle in self.obstacles if obstacle.is_loose]
 
     @property
+    def acts(self) -> bool:
+        """Whether a moving collider or a force field may hit or push the structure."""
+        return bool(self.moving or self.fields or self.acts_in_world)
+
+    @property
     def end(self) -> float:
         """The time in s after which no collider follows a path, and no field changes."""
         paths = [path for one in self.obstacles for path in (one.position, one.rotation)]

@@ -35,9 +35,8 @@ def unstable_balance(model: Model, last: Frame) -> Work[list[str]]:
 
 def needless_fall(model: Model, last: Frame) -> Work[Doubt | None]:
     """If many joints broke under the weight alone, though statics finds that they carry it."""
-    around = model.surroundings
     first_act = min((event.at_s for event in model.scenario.event), default=np.inf)
-    if around.moving or around.fields or around.acts_in_world or not model.standing.all():
+    if model.surroundings.acts or not model.standing.all():
         first_act = 0  # from then on, something may hit it
     if (count := int((last.joints.broken_at <= first_act).sum())) < _MANY:
         return None

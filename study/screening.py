@@ -19,8 +19,7 @@ def screen(model: Model) -> Work[dict[str, Any]]:
 
     Two is the dynamic amplification of a sudden loss in an undamped elastic structure.
     """
-    around = model.surroundings
-    if doubts(model) or not is_static(model) or around.moving or around.fields:
+    if doubts(model) or not is_static(model) or model.surroundings.acts:
         return {}
     before = yield from equilibrium(model, events=False)
     after = yield from equilibrium(model, events=True)

@@ -41,9 +41,7 @@ class Pace:
         self.steps_per_frame = steps_in(frame_seconds, world.quality.step_s)
         self.mass = model.mass * (model.standing & ~model.groups.support)
         self.is_settled, self.is_spilling, self.top_speed = False, False, 0.0
-        surroundings = model.surroundings
-        is_left_alone = not (surroundings.moving or surroundings.fields)
-        self.may_spill = is_left_alone and bool(world.quality.collapse_step_s)
+        self.may_spill = not model.surroundings.acts and bool(world.quality.collapse_step_s)
         self.events_end = model.events_end
 
     @property
