@@ -10,6 +10,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..geometry.boxes import overlapping
+from ..geometry.nearest import gaps_from_triangles
 from ..geometry.solids import area_vectors
 from ..model.arrays import Bools, Floats, Ints, batches, dot, items_of, length, owners, unit
 from ..model.joints import Joints
@@ -43,21 +44,10 @@ def joint_depths(
     points = np.concatenate([contacts.corners[rows], contacts.centroid[rows, None]], axis=1)
     points = points.reshape(-1, 3)
     near = cKDTree(patches.mean(axis=1)).query(points, range(1, min(_NEAREST, len(patches)) + 1))[1]
-    depth = np.min([_distances(points, patches[column]) for column in near.T], axis=0)
+    depth = np.min([length(gaps_from_triangles(points, patches[k])) for k in near.T], axis=0)
     depth = depth.reshape(len(rows), -1)
     depths[rows] = np.c_[depth.min(axis=1), depth.max(axis=1)]
     return depths
-
-
-def _distances(points: Floats, triangles: Floats) -> Floats:
-    """From each point to its triangle, of (N, 3, 3)."""
-    edges, away = np.roll(triangles, -1, axis=1) - triangles, points[:, None] - triangles
-    # Rounding leaves the patches of a sliver with edges of no length.
-    along = ((away * edges).sum(axis=2) / ((edges**2).sum(axis=2) + 1e-30)).clip(0, 1)
-    to_edges = np.linalg.norm(away - along[..., None] * edges, axis=2).min(axis=1)
-    normals = unit(np.cross(edges[:, 0], edges[:, 1]))
-    is_over = ((np.cross(edges, away) * normals[:, None]).sum(axis=2) > 0).all(axis=1)
-    return np.where(is_over, np.abs(dot(away[:, 0], normals)), to_edges)
 
 
 def _open_patches(survey: Survey, groups: Groups, chosen: Bools, search: Search) -> Floats:

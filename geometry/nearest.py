@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..model.arrays import Floats, Ints, dot, length, unit
+from ..model.arrays import Floats, dot, length, unit
 
 _PROBES = 8000  # about so many points stand for the surface in the search
 _CANDIDATES = 8  # of them, whose triangles are then measured exactly
@@ -26,17 +26,19 @@ class Surface:
     def nearest(self, points: Floats) -> tuple[Floats, Floats]:
         """For each, the point on the surface, and the normal of its triangle."""
         triangles = self.owner[self.tree.query(points, _CANDIDATES)[1]]
-        found = self._on_triangles(points[:, None], triangles)
-        best = np.arange(len(points)), length(found - points[:, None]).argmin(axis=1)
-        return found[best], self.normals[triangles[best]]
+        gaps = gaps_from_triangles(points[:, None], self.corners[triangles])
+        best = np.arange(len(points)), length(gaps).argmin(axis=1)
+        return points - gaps[best], self.normals[triangles[best]]
 
-    def _on_triangles(self, points: Floats, triangles: Ints) -> Floats:
-        """Straight below a point, if that is inside the triangle, and else on its nearest edge."""
-        corners, normal = self.corners[triangles], self.normals[triangles]
-        edges, arms = np.roll(corners, -1, axis=-2) - corners, points[..., None, :] - corners
-        share = np.clip(dot(arms, edges) / dot(edges, edges), 0, 1)
-        gaps = arms - share[..., None] * edges
-        to_edge = np.take_along_axis(gaps, length(gaps).argmin(axis=-1)[..., None, None], -2)
-        is_inside = (dot(np.cross(edges, arms), normal[..., None, :]) >= 0).all(axis=-1)
-        to_face = dot(arms[..., 0, :], normal)[..., None] * normal
-        return points - np.where(is_inside[..., None], to_face, to_edge[..., 0, :])
+
+def gaps_from_triangles(points: Floats, corners: Floats) -> Floats:
+    """To each point from its triangle: from straight below it, or else from the nearest edge."""
+    edges, arms = np.roll(corners, -1, axis=-2) - corners, points[..., None, :] - corners
+    # Rounding leaves a sliver with edges of no length.
+    share = np.clip(dot(arms, edges) / (dot(edges, edges) + 1e-30), 0, 1)
+    gaps = arms - share[..., None] * edges
+    to_edge = np.take_along_axis(gaps, length(gaps).argmin(axis=-1)[..., None, None], -2)
+    normal = unit(np.cross(edges[..., 0, :], edges[..., 1, :]))
+    is_inside = (dot(np.cross(edges, arms), normal[..., None, :]) > 0).all(axis=-1)
+    to_face = dot(arms[..., 0, :], normal)[..., None] * normal
+    return np.where(is_inside[..., None], to_face, to_edge[..., 0, :])
