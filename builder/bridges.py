@@ -20,10 +20,8 @@ _END = 0.7  # of half an element's length: beyond this from its middle lie its e
 _BED, _PLANK = 0.05, 0.5  # m: the thickest bed under a floor, and the narrowest floor unit
 _LEVEL = 0.99
 _TOUCH = 1e-3  # m
-_BY_EYE, _BY_EYE_SHARE = (
-    0.06,
-    0.02,
-)  # the widest gap that is not meant: in m, and of the model's size
+# The widest gap that is not meant: in m, and as a share of the model's size.
+_BY_EYE, _BY_EYE_SHARE = 0.06, 0.02
 
 
 def bridge_gaps(

@@ -1,6 +1,5 @@
 """The verdict on a run, and the test of whether it has come to rest."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +13,7 @@ from ..model.errors import listing
 from ..model.events import Tilt
 from ..model.joints import Bodies
 from ..model.model import Model
-from ..model.structure import Structure
+from ..model.structure import Structure, uncut_name
 from .formatting import figure
 from .sliding import Beds, slides
 
@@ -118,7 +117,7 @@ def slide_warnings(model: Model, slid: Floats, rows: Bools) -> list[str]:
 
 def names_of(model: Model, elements: Bools) -> list[str]:
     """Of the members that these elements are pieces of, once each."""
-    return list(dict.fromkeys(re.sub(r"( #\d+)+$", "", n) for n in model.structure.names[elements]))
+    return list(dict.fromkeys(map(uncut_name, model.structure.names[elements])))
 
 
 def are_few(model: Model, elements: Bools) -> bool:
