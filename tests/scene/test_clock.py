@@ -183,6 +183,7 @@ def test_older_files_keep_their_timing_and_a_new_one_its_own(scene, tmp_path):
     scene.tumbledown.event.add().at_s = 0.25
     scene = reopened()
     assert read_timeline(scene).frame_at(0.25) == 7
+    assert read_timeline(scene).frame_at(1) == 25
     # As stored before there was a pre-roll: its events wait for gravity.
     scene.tumbledown.property_unset("pre_roll")
     bpy.data.libraries.write(str(tmp_path / "waiting.blend"), {scene})
